@@ -1,0 +1,115 @@
+"""The truth about one game."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from fogcast.game.scenario import SIDES, Scenario, Side
+
+# `carrier` is the carrier's place in its side's roster; `points` are movement points left.
+ATTRIBUTES = ("strength", "points", "marching", "concealed", "suppressed", "fatigue", "moved", "fired", "carrier")
+STRENGTH, POINTS, MARCHING, CONCEALED, SUPPRESSED, FATIGUE, MOVED, FIRED, CARRIER = range(len(ATTRIBUTES))
+GONE = -1  # the hex of a destroyed piece
+UNKNOWN = -1  # an attribute that was not recorded; no carrier; an objective that nobody holds
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """Frames in order. Pieces are in the order of `Scenario.pieces`, and every stage up to the last has a frame."""
+
+    id: str
+    stage: np.ndarray  # [frames] from 1
+    scored: np.ndarray  # [frames] bool: whether the side that moves is scored here
+    hexes: np.ndarray  # [frames, pieces] flat hex, or GONE
+    attributes: np.ndarray  # [frames, pieces, ATTRIBUTES]
+    holders: np.ndarray  # [frames, objectives] index into SIDES, or UNKNOWN
+    shots: np.ndarray  # [shots, 4] the frame that shows the result, shooter, target, strength lost
+    tick: np.ndarray | None = None  # [frames]
+    winner: str | None = None  # "red", "blue" or "draw"
+    red_player: str | None = None
+    blue_player: str | None = None
+    started: datetime | None = None
+
+    def __len__(self) -> int:
+        return len(self.stage)
+
+    def player(self, side: Side) -> str | None:
+        return self.red_player if side == "red" else self.blue_player
+
+
+class Recorder:
+    """Builds a `Game`: change `hexes`, `attributes` and `holders` in place, then take a `frame`."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.stage = 0
+        self.hexes = np.full(len(scenario.pieces), GONE, np.int32)
+        for roster in scenario.rosters.values():
+            self.hexes[roster.columns] = roster.start
+        self.attributes = np.full((len(scenario.pieces), len(ATTRIBUTES)), UNKNOWN, np.int16)
+        self.holders = np.full(len(scenario.objectives), UNKNOWN, np.int8)
+        self.shots: list[tuple[int, int, int, int]] = []
+        self.frames: list[tuple[Any, ...]] = []
+
+    def start_fresh(self) -> None:
+        """For sources that record every attribute: full strength and movement, and every flag down."""
+        self.attributes[:, :CARRIER] = 0
+        self.attributes[:, STRENGTH] = [piece.strength for piece in self.scenario.pieces]
+        self.attributes[:, POINTS] = [piece.movement for piece in self.scenario.pieces]
+
+    def open_stages(self, stage: int) -> None:
+        """Give each stage up to `stage` an opening frame, so that no frame's presence tells that somebody acted."""
+        span = self.scenario.ticks_per_stage
+        while self.stage < stage:
+            self.stage += 1
+            self.frame(scored=span is not None, tick=span and (self.stage - 1) * span)
+
+    def frame(self, scored: bool = True, tick: int | None = None) -> None:
+        self.frames.append((self.stage, scored, tick, self.hexes.copy(), self.attributes.copy(), self.holders.copy()))
+
+    def passengers(self, column: int) -> list[int]:
+        roster = self.scenario.rosters[self.scenario.pieces[column].side]
+        aboard = self.attributes[roster.columns, CARRIER] == roster.index[self.scenario.pieces[column].name]
+        return roster.columns[aboard].tolist()
+
+    def shot(self, shooter: int, target: int, loss: int) -> None:
+        """Log a shot; the next frame shows its result."""
+        self.shots.append((len(self.frames), shooter, target, loss))
+
+    def destroy(self, column: int) -> None:
+        """Remove a piece, and its passengers with it."""
+        for piece in (*self.passengers(column), column):
+            self.hexes[piece] = GONE
+            self.attributes[piece] = UNKNOWN
+
+    def score(self) -> dict[Side, float]:
+        """Strength kept and strength destroyed, by value, and objectives held."""
+        pieces = self.scenario.pieces
+        left = np.where(self.hexes == GONE, 0, self.attributes[:, STRENGTH]).tolist()
+        return {
+            side: sum(p.value * (n if p.side == side else p.strength - n) for p, n in zip(pieces, left))
+            + sum(goal.value for goal, holder in zip(self.scenario.objectives, self.holders) if holder == index)
+            for index, side in enumerate(SIDES)
+        }
+
+    def game(self, id: str, **about: Any) -> Game:
+        if self.shots and self.shots[-1][0] == len(self.frames):
+            self.frame(scored=False, tick=self.frames[-1][2])
+        stage, scored, tick, hexes, attributes, holders = zip(*self.frames)
+        return Game(
+            id,
+            np.array(stage, np.int16),
+            np.array(scored, bool),
+            np.stack(hexes),
+            np.stack(attributes),
+            np.stack(holders),
+            np.array(self.shots, np.int32).reshape(-1, 4),
+            None if tick[0] is None else np.array(tick, np.int32),
+            **about,
+        )
+
+
+def winner_of(score: dict[Side, float]) -> str:
+    return "draw" if score["red"] == score["blue"] else "red" if score["red"] > score["blue"] else "blue"
