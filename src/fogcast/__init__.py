@@ -1,0 +1,36 @@
+"""Where are the opponent's hidden pieces? A probability for each hex."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from fogcast.dataset import Dataset
+    from fogcast.errors import FogcastError
+    from fogcast.evaluation import evaluate
+    from fogcast.game import Game, Observation, PieceState, Scenario, Shot, observe
+    from fogcast.live import Tracker
+    from fogcast.models import load_model
+    from fogcast.predictors import Belief, Predictor
+    from fogcast.simulator import simulate
+    from fogcast.sources import load_scenario
+    from fogcast.training import train
+
+# Imported on first use, so that `fogcast --help` and the engine pay only for what they need.
+_HOMES = {
+    "Belief": "predictors", "Dataset": "dataset", "FogcastError": "errors", "Game": "game", "Observation": "game",
+    "PieceState": "game", "Predictor": "predictors", "Scenario": "game", "Shot": "game", "Tracker": "live",
+    "evaluate": "evaluation", "load_model": "models", "load_scenario": "sources", "observe": "game",
+    "simulate": "simulator", "train": "training",
+}  # fmt: skip
+__all__ = [
+    "Belief", "Dataset", "FogcastError", "Game", "Observation", "PieceState", "Predictor", "Scenario", "Shot", "Tracker",
+    "evaluate", "load_model", "load_scenario", "observe", "simulate", "train",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fogcast' has no attribute {name!r}")
+    return getattr(import_module(f"fogcast.{_HOMES[name]}"), name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -23,7 +23,7 @@ class Sight(BaseModel):
 
     ranges: dict[str, Range] = Field({"vehicle": 25, "infantry": 10}, min_length=1, max_length=8)  # by target's class
     outline: Outline = "hex"
-    cover_halves: bool = True
+    halved_by_cover_at: Literal["target", "observer", "neither"] = "target"
     concealment_halves: bool = True
     exposed_from_above: tuple[str, ...] = ("vehicle",)  # classes that cannot conceal themselves from a higher observer
     hides_passengers: bool = False
@@ -55,11 +55,16 @@ class Vision:
         hexes = np.flatnonzero(clear)
         distance = distance[hexes]
         lower = board.height[hexes] < board.height[observer]
+        covered = {
+            "target": board.cover[hexes],
+            "observer": board.cover[observer] and not board.road[observer],  # as in the papers' masks
+            "neither": 0,
+        }[sight.halved_by_cover_at]
         levels = np.zeros((len(ranges), board.size), np.uint8)
         for index, (name, full) in enumerate(zip(self.classes, ranges)):
             # Halving never takes a range below the neighbouring hexes.
             least = min(full, 1)
-            reach = np.maximum(full >> (board.cover[hexes] & sight.cover_halves), least)
+            reach = np.maximum(full >> covered, least)
             halved = sight.concealment_halves & ~(lower & (name in sight.exposed_from_above))
             levels[index, hexes] = (distance <= reach).astype(np.uint8) + (distance <= np.maximum(reach >> halved, least))
         return levels

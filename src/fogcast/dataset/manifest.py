@@ -1,0 +1,40 @@
+"""A dataset's `manifest.json`. Replacing it is what commits an import."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+
+from fogcast.errors import FogcastError, invalid
+from fogcast.files import read_json
+
+FORMAT_VERSION = 1
+FileStem = Annotated[str, Field(pattern=r"^[0-9a-f]{8}(-\d+)?$")]
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Manifest(BaseModel):
+    format: Literal["fogcast-dataset"] = "fogcast-dataset"
+    version: int = FORMAT_VERSION
+    written_by: str
+    sources: list[str]
+    scenario: dict[str, Any]  # `Scenario`, less its board
+    recorded_sight: FileStem | None = None  # names a file in `sight/`
+    parts: list[FileStem]  # each names one file in each table's folder
+
+
+def read_manifest(folder: Path, model: type[Model], what: str) -> Model:
+    """The manifest of a dataset or of a saved model; one from a later release is refused before it is parsed."""
+    path = folder / "manifest.json"
+    if not path.is_file():
+        raise FogcastError(f"{folder}: not a {what} (it has no manifest.json)" if folder.exists() else f"{folder}: no such {what}")
+    content = read_json(path)
+    if not isinstance(content, dict) or content.get("format") != model.model_fields["format"].default:
+        raise FogcastError(f"{path}: not the manifest of a {what}")
+    version, newest = content.get("version"), model.model_fields["version"].default
+    if isinstance(version, int) and version > newest:
+        raise FogcastError(f"{path}: format version {version} is newer than this Fogcast reads ({newest}); upgrade Fogcast")
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        raise invalid(error, path) from None

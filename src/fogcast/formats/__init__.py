@@ -1,0 +1,1 @@
+"""Outside formats in: AAGWS, Miaosuan, plain CSV and scenario files."""

@@ -1,0 +1,1 @@
+"""The Armored Assault Group Wargame System: its maps, raw tables and published feature files."""
