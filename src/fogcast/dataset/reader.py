@@ -14,7 +14,7 @@ from fogcast.dataset import tables
 from fogcast.dataset.manifest import Manifest, read_manifest
 from fogcast.dataset.splits import SPLITS
 from fogcast.errors import FogcastError, invalid, unknown
-from fogcast.game import Game, Scenario, Side
+from fogcast.game import Game, Scenario
 
 
 def data_folder() -> Path:
@@ -100,11 +100,6 @@ class Dataset:
 
     def games(self, split: str = "all") -> Iterator[Game]:
         return map(self.game, self.ids(split))
-
-    def played_by(self, player: str, side: Side) -> list[str]:
-        """Ids of the games in which `player` had `side`, oldest first; undated ones come before all others."""
-        rows = [row for row in self.index.values() if row[f"{side}_player"] == player]
-        return [row["id"] for row in sorted(rows, key=lambda row: (row["started"] is not None, row["started"] or 0))]
 
     def info(self) -> dict[str, Any]:
         scenario, rows = self.scenario, self.index.values()

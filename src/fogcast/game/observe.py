@@ -19,6 +19,9 @@ class View:
     at_frame: np.ndarray  # [frames] index of the observation in force
     seen: np.ndarray  # [frames, enemy pieces] bool
 
+    def bare(self) -> "View":
+        return View([observation.bare() for observation in self.observations], self.at_frame, self.seen)
+
 
 def observe(scenario: Scenario, game: Game, side: Side, sight: str = "game") -> View:
     """One observation when a stage begins, and one whenever anything that `side` knows changes."""

@@ -1,0 +1,30 @@
+"""An opponent's earlier games."""
+
+import os
+from datetime import datetime
+from functools import lru_cache
+
+from fogcast.dataset.reader import Dataset
+from fogcast.errors import FogcastError
+from fogcast.game import Game, Scenario, Side
+
+REMEMBERED = 12  # games; each counts for less than the next, so older ones would add little
+
+
+class History:
+    def __init__(self, dataset: Dataset | str | os.PathLike[str], scenario: Scenario, split: str = "all") -> None:
+        self.dataset = dataset if isinstance(dataset, Dataset) else Dataset(dataset)
+        if self.dataset.scenario.fingerprint != scenario.fingerprint:
+            raise FogcastError(f"{self.dataset.path} holds games of another scenario", "history")
+        rows = (self.dataset.index[game] for game in self.dataset.ids(split))
+        self._played: dict[tuple[str, str], list[tuple[datetime | None, str]]] = {}
+        for row in sorted(rows, key=lambda row: row["started"] or datetime.min):
+            for side in ("red", "blue"):
+                self._played.setdefault((row[f"{side}_player"], side), []).append((row["started"], row["id"]))
+        self._game = lru_cache(512)(self.dataset.game)
+
+    def games(self, player: str | None, side: Side, before: datetime | None = None, without: str | None = None) -> list[Game]:
+        """The latest games in which `player` had `side`, oldest first. With `before`, only those known to be earlier."""
+        played = self._played.get((player, side), []) if player else []
+        ids = [game for started, game in played if game != without and (not before or (started and started < before))]
+        return [self._game(game) for game in ids[-REMEMBERED:]]

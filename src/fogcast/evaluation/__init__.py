@@ -1,0 +1,5 @@
+"""The benchmark: metrics, intervals and paired comparisons."""
+
+from fogcast.evaluation.benchmark import evaluate
+
+__all__ = ["evaluate"]

@@ -1,0 +1,63 @@
+"""What is scored, and how one prediction did."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fogcast.game import GONE, Game, Scenario, Side, View, other
+from fogcast.predictors import Predictor, beliefs_at
+
+LEAST_PROBABILITY = 1e-12  # keeps the log loss finite for a predictor that rules out the truth
+OUTCOME = np.dtype(
+    [
+        ("game", "i4"),
+        ("piece", "i2"),  # place in `Scenario.pieces`
+        ("stage", "i2"),
+        ("rank", "i4"),  # of the true hex, from 1
+        ("nll", "f4"),
+        ("distance", "i2"),  # from the likeliest hex to the true one
+        ("confidence", "f4"),  # the likeliest hex's probability
+        ("ahead", "f4"),  # the probability held by hexes that rank before the true one
+        ("remembered", "?"),  # whether the opponent has earlier games
+    ]
+)
+
+
+def scored_frames(scenario: Scenario, game: Game, side: Side) -> np.ndarray:
+    """[frames] bool: scored frames of the viewer's own stages, the warm-up included."""
+    own_stage = np.array([scenario.moves(side, stage) for stage in range(int(game.stage[-1]) + 1)])
+    return game.scored & own_stage[game.stage]
+
+
+def targets(scenario: Scenario, game: Game, side: Side, view: View) -> np.ndarray:
+    """[frames, enemy pieces] bool: hidden, in a scored frame, and still alive when the stage ends."""
+    frames = scored_frames(scenario, game, side)
+    frames[np.flatnonzero(frames)[: scenario.warm_up]] = False
+    stage_end = np.searchsorted(game.stage, game.stage, side="right") - 1
+    alive = game.hexes[:, scenario.rosters[other(side)].columns] != GONE
+    return frames[:, None] & alive & alive[stage_end] & ~view.seen
+
+
+def score_view(
+    predictor: Predictor, scenario: Scenario, game: Game, side: Side, view: View, sight: str, history: Sequence[Game] = ()
+) -> np.ndarray:
+    """[targets] of OUTCOME. Ties in rank go to the hex that comes first row by row."""
+    columns = scenario.rosters[other(side)].columns
+    frames, pieces = np.nonzero(targets(scenario, game, side, view))
+    truth = game.hexes[frames, columns[pieces]]
+    outcomes = np.zeros(len(frames), OUTCOME)
+    outcomes["piece"], outcomes["stage"] = columns[pieces], game.stage[frames]
+    wanted, starts = np.unique(view.at_frame[frames], return_index=True)
+    state, order = predictor.start(side, sight=sight, history=history), np.arange(scenario.board.size)
+    likeliest = np.zeros(len(frames), np.intp)
+    spans = map(slice, starts, [*starts[1:], len(frames)])
+    for span, belief in zip(spans, beliefs_at(predictor, state, view.observations, wanted.tolist())):
+        chances, rows = belief.probabilities[pieces[span]], outcomes[span]
+        right = chances[np.arange(len(rows)), truth[span]][:, None]
+        ahead = (chances > right) | ((chances == right) & (order < truth[span, None]))
+        rows["rank"] = ahead.sum(axis=1, dtype=np.int32) + 1
+        rows["ahead"] = (chances * ahead).sum(axis=1)
+        rows["nll"] = -np.log(np.maximum(right[:, 0], LEAST_PROBABILITY))
+        rows["confidence"], likeliest[span] = chances.max(axis=1), chances.argmax(axis=1)
+    outcomes["distance"] = scenario.board.distance(likeliest, truth)
+    return outcomes

@@ -1,0 +1,1 @@
+"""Observations to arrays, in NumPy, for training and play alike."""

@@ -1,0 +1,1 @@
+"""PyTorch modules: the belief model and the papers' networks."""
