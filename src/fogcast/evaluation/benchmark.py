@@ -94,7 +94,7 @@ def evaluate(
     entrants: dict[str, Entrant] = {}
     for choice in [models] if isinstance(models, str) else models:
         model: Model = load_model(choice, scenario, dataset)
-        if (learnt := model.learnt_from(ids, split)) and not allow_trained:
+        if (learnt := model.learnt_from(ids)) and not allow_trained:
             raise FogcastError(
                 f"{model.name} learnt from {learnt} of these {len(ids)} games, so its figures would flatter it; "
                 "choose another --split, or pass --allow-trained"

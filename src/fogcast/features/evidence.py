@@ -9,7 +9,7 @@ from fogcast.board import ALWAYS
 from fogcast.game import Observation, PieceState, Scenario, Side, other
 
 # The chance of missing a piece on a hex, by how well it is watched. The middle one is the chance that it is concealed.
-MISS = np.array([1.0, 0.2, 0.0], np.float32)
+MISS = np.array([1.0, 0.1, 0.0], np.float32)
 
 
 class Viewer:

@@ -72,4 +72,4 @@ class Histogram(HistogramBlind):
     """The same, less the hexes seen empty in this stage; a piece seen in this stage stays where it was seen."""
 
     def weights(self, evidence: Evidence) -> np.ndarray:
-        return pinned(super().weights(evidence), evidence.known) * evidence.miss()
+        return pinned(super().weights(evidence) * evidence.miss(), evidence.known)

@@ -1,0 +1,48 @@
+"""From a model's name and settings to its network."""
+
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import nn
+
+from fogcast.errors import FogcastError
+from fogcast.features.papers import Layout
+from fogcast.game import Scenario
+from fogcast.models.saved import import_plugin
+from fogcast.models.settings import CnnGruSettings, ElpNetSettings, ResNetSettings, Settings, WindowSettings
+from fogcast.networks.cnn_gru import CnnGru
+from fogcast.networks.elp_net import ElpNet
+from fogcast.networks.resnets import ResNet
+from fogcast.networks.window_predictor import WindowPredictor
+
+_BY_SETTINGS: dict[type, type[nn.Module]] = {ResNetSettings: ResNet, CnnGruSettings: CnnGru, ElpNetSettings: ElpNet}
+
+
+def window_network(model: str, settings: Settings, scenario: Scenario) -> nn.Module:
+    layout = Layout.of(scenario)
+    if type(settings) in _BY_SETTINGS:
+        return _BY_SETTINGS[type(settings)](layout, settings).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    found = import_plugin(model)
+    # The name may come from a saved model's manifest, so nothing but a network's constructor is ever called.
+    if not (isinstance(found, type) and issubclass(found, nn.Module)):
+        raise FogcastError(f"{model} is not a subclass of torch.nn.Module")
+    try:
+        return found(layout, **(settings.model_extra or {}))
+    except TypeError as error:
+        raise FogcastError(f"{model} must take the layout, then the keys given with --set: {error}") from None
+
+
+def load_weights(network: nn.Module, path: Path) -> None:
+    try:
+        network.load_state_dict(load_file(path))
+    except (OSError, SafetensorError, RuntimeError) as error:
+        raise FogcastError(f"{path}: missing, damaged or for another network ({' '.join(str(error).split())[:200]})") from None
+
+
+def open_window_model(model: str, settings: Settings, scenario: Scenario, weights: Path) -> WindowPredictor:
+    assert isinstance(settings, WindowSettings)
+    network = window_network(model, settings, scenario)
+    load_weights(network, weights)
+    return WindowPredictor(scenario, network.to("cuda" if torch.cuda.is_available() else "cpu").eval(), settings.window)

@@ -1,0 +1,115 @@
+"""How a piece moves when nothing is known of its player: a random walk, hex by hex."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from fogcast.board import Travel
+from fogcast.features.evidence import Move, Viewer, normalised
+from fogcast.game import Scenario
+
+MOST_STEPS = 16
+
+
+@dataclass(frozen=True)
+class Constants:
+    """Fitted on the AAGWS training games by `scripts/fit_rules.py`. `stay` and `halt` are log-odds."""
+
+    pull: float = 1.0  # towards objectives, for each point of cost saved
+    near: float = 4.0  # hexes within which an objective holds a piece rather than pulls it
+    stay: float = -1.0  # that a vehicle does not move in a stage
+    stay_on_foot: float = 0.5  # added for infantry
+    stay_near: float = 1.0  # added at an objective
+    halt: float = -2.0  # that a moving piece stops on the hex that it has reached
+    halt_near: float = 1.0  # added at an objective
+    cover: float = 0.5  # added to both in town or woods
+    dismount: float = -1.0  # log-odds that a passenger goes on foot in a stage
+    dismount_near: float = 2.0  # added at an objective
+    stray: float = -4.0  # log of the share that ends anywhere near an objective, as a march or a fault in the record can
+    range: float = 1.5  # the longest walk, in multiples of a piece's movement points
+    crossing: float = 0.05  # the chance of passing through a watched hex unseen
+
+
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
+    return (1 / (1 + np.exp(-logits))).astype(np.float32)
+
+
+class Walk:
+    def __init__(self, scenario: Scenario, constants: Constants) -> None:
+        self.scenario, self.constants = scenario, constants
+        board, goals = scenario.board, scenario.objective_hexes
+        distance = board.distances_from(goals).min(axis=0) if goals else np.full(board.size, np.inf)
+        near = np.exp(-distance / constants.near)
+        self._halt = _sigmoid(constants.halt + constants.halt_near * near + constants.cover * board.cover)[:, None]
+        self._ride = _sigmoid(-constants.dismount - constants.dismount_near * near)
+        passable = np.isfinite(board.cost) | any(piece.travel == "air" for piece in scenario.pieces)
+        self.anywhere = normalised((passable * (np.exp(-distance / (2 * constants.near)) + 0.01)).astype(np.float32))
+        self._stay, self._step = {}, {}
+        for travel, movement in scenario.movement.items():
+            stay = constants.stay + constants.stay_near * near + constants.cover * board.cover
+            self._stay[travel] = _sigmoid(stay + constants.stay_on_foot * (travel == "foot"))[:, None]
+            to_goal = np.minimum(movement.costs_to(goals), 1e6) if goals else np.zeros(board.size)
+            saved = np.clip(to_goal[:, None] - to_goal[board.neighbours], -2, 2)
+            # A hex that costs three is entered a third as often.
+            weights = normalised(np.exp(constants.pull * (1 - near[:, None]) * saved) / movement.steps)
+            self._step[travel] = movement.matrix(weights.astype(np.float32)).T.tocsr()
+        self.from_hex = lru_cache(256)(self._from_hex)
+
+    def _walked(self, sources: np.ndarray, travel: Travel, points: np.ndarray, passing: np.ndarray | None, under_way: np.ndarray) -> np.ndarray:
+        """[pieces, hexes] after a stage, from sources of that shape, for pieces with `points` [pieces] of movement."""
+        steps = np.minimum(np.ceil(points * self.constants.range), MOST_STEPS)
+        moving = np.ascontiguousarray(sources.T)  # [hexes, pieces], as the sparse product wants it
+        # A piece that we saw on its way has already chosen to move.
+        ended = moving * np.where(steps == 0, np.float32(1), np.where(under_way, self._halt, self._stay[travel]))
+        moving = moving - ended
+        stops = np.repeat(self._halt, len(sources), axis=1) if passing is None else np.multiply(passing.T, self._halt, order="C")
+        goes = 1 - stops if passing is None else np.subtract(passing.T, stops, order="C")
+        for step in range(1, int(steps.max()) + 1):
+            moving = self._step[travel] @ moving
+            ended += moving * stops
+            moving *= goes
+            for piece in np.flatnonzero(steps == step):
+                ended[:, piece] += moving[:, piece]
+                moving[:, piece] = 0
+        return ended.T
+
+    def _from_hex(self, travel: Travel, points: float, hex: int) -> np.ndarray:
+        """[hexes] where a piece that was seen moving through `hex` ends."""
+        source = np.zeros((1, self.scenario.board.size), np.float32)
+        source[0, hex] = 1
+        return self._walked(source, travel, np.array([points]), None, np.ones(1, bool))[0]
+
+    def advance(self, move: Move, pieces: list[int], known: dict[int, int]) -> np.ndarray:
+        """[enemy pieces, hexes] at the end of `move`, before what is seen afterwards. Only `pieces` are worked out."""
+        viewer: Viewer = move.during.viewer
+        roster, sources = viewer.enemy, move.sources()
+        result = sources.copy()
+        riding = {}  # passenger -> its carrier, and the chance that it stays aboard
+        living = move.during.living()
+        for piece in pieces:
+            carriers = [carrier for carrier in roster.carriers[piece] if carrier in living]
+            if carriers and piece not in move.during.seen:
+                # Aboard is where the two shared probability: at the sighting, if the passenger was seen on the way.
+                basis = sources if piece in move.during.sighted else move.origin
+                shared = np.minimum(basis[piece], basis[carriers])
+                best = int(shared.sum(axis=1).argmax())
+                aboard = shared[best] * self._ride
+                riding[piece] = carriers[best], float(aboard.sum())
+                sources[piece] = np.maximum(sources[piece] - aboard, 0)
+        crossing = np.float32(self.constants.crossing)
+        passing = crossing + (1 - crossing) * viewer.miss(move.during.watched, move.during.seen)
+        for travel in self._step:
+            group = [piece for piece in pieces if roster.pieces[piece].travel == travel and piece not in move.during.seen]
+            if group:
+                points = np.array([roster.pieces[piece].movement for piece in group])
+                under_way = np.array([piece in move.during.sighted for piece in group])
+                result[group] = self._walked(sources[group], travel, points, passing[group], under_way)
+        for piece, (carrier, chance) in riding.items():
+            if carrier in known:
+                result[piece, known[carrier]] += chance
+            else:
+                result[piece] += chance * normalised(result[carrier])
+        stray = np.float32(math.exp(self.constants.stray))
+        return result + stray * self.anywhere
