@@ -120,9 +120,9 @@ class BeliefSettings(Settings):
         return Options(**{field.name: getattr(self, field.name) for field in fields(Options)})
 
 
-_QUICK = {"epochs": 0.3, "batch": 16, "optimizer": "adamw", "schedule": "one-cycle", "learning_rate": 6e-3, "clip": 1}
+_QUICK = {"epochs": 0.25, "batch": 16, "optimizer": "adamw", "schedule": "one-cycle", "learning_rate": 6e-3, "clip": 1}
 _QUICK |= {"weight_decay": 0.05, "validations": 3, "channels": 8}
-_QUICK_RESNET = _QUICK | {"epochs": 1, "batch": 32, "out_channels": 2, "rank": 64, "learning_rate": 4e-3}
+_QUICK_RESNET = _QUICK | {"epochs": 0.8, "batch": 32, "out_channels": 2, "rank": 64, "learning_rate": 4e-3}
 _QUICK_CNN = _QUICK | {"out_channels": 2, "vector_width": 64, "width": 48}
 _QUICK_ELP = _QUICK | {"vector_width": 64, "feed_forward": 128, "width": 48}
 _QUICK_ELP |= {"node_width": 16, "temporal_width": 10, "graph_width": 8}

@@ -17,17 +17,17 @@ MOST_STEPS = 16
 class Constants:
     """Fitted on the AAGWS training games by `scripts/fit_rules.py`. `stay` and `halt` are log-odds."""
 
-    pull: float = 1.0  # towards objectives, for each point of cost saved
-    near: float = 4.0  # hexes within which an objective holds a piece rather than pulls it
-    stay: float = -1.0  # that a vehicle does not move in a stage
-    stay_on_foot: float = 0.5  # added for infantry
-    stay_near: float = 1.0  # added at an objective
-    halt: float = -2.0  # that a moving piece stops on the hex that it has reached
-    halt_near: float = 1.0  # added at an objective
-    cover: float = 0.5  # added to both in town or woods
-    dismount: float = -1.0  # log-odds that a passenger goes on foot in a stage
-    dismount_near: float = 2.0  # added at an objective
-    stray: float = -4.0  # log of the share that ends anywhere near an objective, as a march or a fault in the record can
+    pull: float = 1.34  # towards objectives, for each point of cost saved
+    near: float = 4.06  # hexes within which an objective holds a piece rather than pulls it
+    stay: float = -2.41  # that a vehicle does not move in a stage
+    stay_on_foot: float = 0.92  # added for infantry
+    stay_near: float = 1.63  # added at an objective
+    halt: float = -4.54  # that a moving piece stops on the hex that it has reached
+    halt_near: float = 1.4  # added at an objective
+    cover: float = 1.8  # added to both in town or woods
+    dismount: float = -1.55  # log-odds that a passenger goes on foot in a stage
+    dismount_near: float = 2.12  # added at an objective
+    stray: float = -4.61  # log of the share that ends anywhere near an objective, as a march or a fault in the record can
     range: float = 1.5  # the longest walk, in multiples of a piece's movement points
     crossing: float = 0.05  # the chance of passing through a watched hex unseen
 

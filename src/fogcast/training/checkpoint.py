@@ -20,7 +20,10 @@ def snapshot(network: nn.Module) -> dict[str, Tensor]:
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str] | None = None) -> None:
     with atomic(path) as scratch:
+        scratch.touch()
+        usual = scratch.stat().st_mode  # safetensors makes files that only their owner can read
         save_file(tensors, scratch, metadata)
+        scratch.chmod(usual)
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""What crosses packages: importing, the download, the demo, and the papers' reproduction."""
