@@ -8,10 +8,10 @@ import polars as pl
 
 from fogcast.board import TERRAINS, Board
 from fogcast.game import ATTRIBUTES, GONE, SIDES, UNKNOWN, Game, Scenario
+from fogcast.game.game import FLAGS
 
 ABOUT = {"winner": pl.String(), "red_player": pl.String(), "blue_player": pl.String(), "started": pl.Datetime("us")}
 GAME_TABLES = ("frames", "states", "shots")
-FLAGS = ("marching", "concealed", "suppressed", "moved", "fired")
 
 
 def board_table(board: Board) -> pl.DataFrame:

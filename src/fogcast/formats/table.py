@@ -17,11 +17,16 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30  # lines
 FLAGS = {"1": True, "true": True, "yes": True, "y": True, "0": False, "false": False, "no": False, "n": False}
 BLANKS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"]
-Columns = Mapping[str, type]  # a name, or names joined by "|", to int, float, bool, str or datetime
+# A name to int, float, bool, str or datetime. "|" joins other names for it; a final "?" lets a required one be blank.
+Columns = Mapping[str, type]
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).lower()
+    return re.sub(r"[\s_?-]", "", name).lower()
+
+
+def _title(names: str) -> str:
+    return re.split(r"[|?]", names)[0]
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -44,7 +49,7 @@ def _find_header(path: Path, text: str, required: Columns) -> tuple[str, int, li
         raise FogcastError(f"{path}: the file is empty")
     best = min(choices, key=lambda choice: len(missing(choice[2])))
     if lacking := missing(best[2]):
-        raise FogcastError(f"{path}, row {best[1]}: no column {', '.join(name.split('|')[0] for name in lacking)}")
+        raise FogcastError(f"{path}, row {best[1]}: no column {', '.join(map(_title, lacking))}")
     return best
 
 
@@ -73,10 +78,10 @@ def read_table(path: Path, required: Columns, optional: Columns | None = None) -
     texts = dict(zip(places, zip(*cells)))
     columns = [pl.Series("line", lines, pl.Int64)]
     for names, kind in wanted.items():
-        raw = pl.Series(names.split("|")[0], texts.get(names, [""] * len(lines)), pl.String).str.strip_chars()
+        raw = pl.Series(_title(names), texts.get(names, [""] * len(lines)), pl.String).str.strip_chars()
         values = _convert(raw, kind, path)
         blank = raw == "" if kind is str else raw.str.to_lowercase().is_in(BLANKS)
-        faulty = values.is_null() & (~blank | (names in required))
+        faulty = values.is_null() & (~blank | (names in required and not names.endswith("?")))
         if faulty.any():
             at = faulty.arg_true()[0]
             expected = {int: "a whole number", float: "a number", bool: "yes or no", str: "text"}.get(kind, "a date")

@@ -11,6 +11,7 @@ from fogcast.game.scenario import SIDES, Scenario, Side
 # `carrier` is the carrier's place in its side's roster; `points` are movement points left.
 ATTRIBUTES = ("strength", "points", "marching", "concealed", "suppressed", "fatigue", "moved", "fired", "carrier")
 STRENGTH, POINTS, MARCHING, CONCEALED, SUPPRESSED, FATIGUE, MOVED, FIRED, CARRIER = range(len(ATTRIBUTES))
+FLAGS = ("marching", "concealed", "suppressed", "moved", "fired")
 GONE = -1  # the hex of a destroyed piece
 UNKNOWN = -1  # an attribute that was not recorded; no carrier; an objective that nobody holds
 
@@ -59,6 +60,13 @@ class Recorder:
         self.attributes[:, STRENGTH] = [piece.strength for piece in self.scenario.pieces]
         self.attributes[:, POINTS] = [piece.movement for piece in self.scenario.pieces]
 
+    def renew(self, side: Side) -> None:
+        """As a side's stage begins, its pieces have their movement points back, and have neither moved nor fired."""
+        roster = self.scenario.rosters[side]
+        for piece, column in zip(roster.pieces, roster.columns):
+            if self.hexes[column] != GONE:
+                self.attributes[column, [POINTS, MOVED, FIRED]] = piece.movement, 0, 0
+
     def open_stages(self, stage: int) -> None:
         """Give each stage up to `stage` an opening frame, so that no frame's presence tells that somebody acted."""
         span = self.scenario.ticks_per_stage
@@ -77,6 +85,15 @@ class Recorder:
     def shot(self, shooter: int, target: int, loss: int) -> None:
         """Log a shot; the next frame shows its result."""
         self.shots.append((len(self.frames), shooter, target, loss))
+
+    def wound(self, column: int, left: int, loss: int) -> None:
+        """Leave a piece with strength `left`. Its passengers share the `loss`, but live as long as it does."""
+        if left <= 0:
+            self.destroy(column)
+            return
+        self.attributes[column, STRENGTH] = left
+        for rider in self.passengers(column):
+            self.attributes[rider, STRENGTH] = max(self.attributes[rider, STRENGTH] - loss, 1)
 
     def destroy(self, column: int) -> None:
         """Remove a piece, and its passengers with it."""

@@ -68,7 +68,7 @@ class Rebuilder:
         last = max(*(int(view.stage[-1]) for view in self.views), *self.shots)
         for stage in range(1, last + 1):
             side = (stage - 1) % 2
-            self._renew(side)
+            self.record.renew(SIDES[side])  # the files carry a piece's bits over from its last move
             self.record.open_stages(stage)
             rows = np.flatnonzero(self.views[side].stage == stage)
             due = self._time_shots(stage, side, rows)
@@ -80,13 +80,6 @@ class Rebuilder:
             if self._unlogged_deaths(1 - side, stage + 1) or due[len(rows)]:
                 self.record.frame(scored=False)
         return self.record
-
-    def _renew(self, side: int) -> None:
-        """The files carry a piece's bits over from its last move; a new stage restores them."""
-        roster = self.scenario.rosters[SIDES[side]]
-        for piece, column in zip(roster.pieces, roster.columns):
-            if self.record.hexes[column] != GONE:
-                self.record.attributes[column, [POINTS, MOVED, FIRED]] = piece.movement, 0, 0
 
     def _time_shots(self, stage: int, side: int, rows: np.ndarray) -> dict[int, list[LoggedShot]]:
         """Shots by the number of the stage's rows that come before them.
@@ -115,10 +108,8 @@ class Rebuilder:
                 continue
             if shot.left == 0:
                 self._destroy(shot.target)
-                continue
-            record.attributes[shot.target, STRENGTH] = shot.left
-            for rider in record.passengers(shot.target):
-                record.attributes[rider, STRENGTH] = max(record.attributes[rider, STRENGTH] - shot.loss, 1)
+            else:
+                record.wound(shot.target, shot.left, shot.loss)
 
     def _destroy(self, column: int) -> None:
         for rider in self.record.passengers(column):

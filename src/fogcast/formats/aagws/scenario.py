@@ -71,8 +71,8 @@ def read_board(path: Path) -> Board:
     return Board(rows, cols, terrain, height, laid_out(kind == 2, 0), laid_out(np.maximum(cost, 1), np.inf))
 
 
-def make_piece(side: Side, kind: str, number: int, start: Hex, movement: int, value: float, ifvs: int = 2) -> Piece:
-    piece = Piece(name=f"{kind}{number}", side=side, kind=kind, start=start, movement=movement, value=value)
+def make_piece(side: Side, kind: str, number: int, start: Hex, movement: int, value: float, ifvs: int = 2, strength: int = 3) -> Piece:
+    piece = Piece(name=f"{kind}{number}", side=side, kind=kind, start=start, movement=movement, value=value, strength=strength)
     if kind != "infantry":
         return piece
     carriers = tuple(f"ifv{n}" for n in sorted(range(1, ifvs + 1), key=lambda n: n != number))

@@ -25,7 +25,7 @@ def _integers(names: str) -> dict[str, type]:
 
 
 _PIECES = _integers("ID Army ObjPos ObjBlood") | {"GameColor": str, "ObjName": str, "ObjValue": float}
-_PIECE_EXTRAS = _integers("Room UserID ObjMoney ObjStep")
+_PIECE_EXTRAS = _integers("Room UserID ObjMoney")
 _GAME = {"Filename": str, "WARID": int, "Title": str}
 COLUMNS: dict[str, tuple[Columns, Columns]] = {  # required, optional
     "log": (
@@ -34,10 +34,9 @@ COLUMNS: dict[str, tuple[Columns, Columns]] = {  # required, optional
             "ObjStep ObjPass ObjHide ObjKeep ObjTire ObjRound ObjAttack ObjSon ObjBlood ObjInto ObjOut ObjKeepCancel "
             "AttackID TarID TarLost TarKeep TarBlood CityTake"
         )
-        | {"DateAndTime": str}
         | _GAME,
     ),
-    "start": (_PIECES, _PIECE_EXTRAS | _GAME),
+    "start": (_PIECES | {"ObjStep": int}, _PIECE_EXTRAS | _GAME),
     "end": (_PIECES, _PIECE_EXTRAS | _GAME),
     "aboard": (_PIECES, _PIECE_EXTRAS | _GAME),
     "shots": (_integers("ID|AttackID Huihe ObjID TarID TarPos Dist TarLost TarNum"), _GAME),

@@ -1,0 +1,1 @@
+"""Miaosuan, AAGWS's real-time successor: maps, scenarios, replays and a bot's observations."""
