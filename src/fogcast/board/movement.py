@@ -32,6 +32,8 @@ class Movement:
         self.steps = np.where(to >= 0, cost, np.inf).astype(np.float32)  # [hexes, 6] cost of each step out of a hex
         self.graph = self.matrix(self.steps.astype(np.float64))
         self.costs_from = lru_cache(CACHE_BYTES // (4 * board.size))(self._costs_from)
+        self.costs_to = lru_cache(CACHE_BYTES // (4 * board.size))(self._costs_to)
+        self._reversed = self.graph.T.tocsr()
 
     def matrix(self, values: np.ndarray) -> csr_array:
         """[from, to] holding `values` [hexes, 6] on the steps that can be taken."""
@@ -43,6 +45,6 @@ class Movement:
         """[hexes] the cheapest path's cost; inf past `limit`."""
         return dijkstra(self.graph, indices=origin, limit=limit).astype(np.float32)
 
-    def costs_to(self, goals: list[int]) -> np.ndarray:
+    def _costs_to(self, *goals: int) -> np.ndarray:
         """[hexes] the cost from each hex to the nearest of `goals`."""
-        return dijkstra(self.graph.T, indices=goals, min_only=True).astype(np.float32)
+        return dijkstra(self._reversed, indices=goals, min_only=True).astype(np.float32)

@@ -116,6 +116,17 @@ class Scenario(BaseModel):
 
         return read_scenario(board, scenario)
 
+    def __eq__(self, other: object) -> bool:
+        """Only itself; `fingerprint` compares contents."""
+        return self is other
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Copies and worker processes get the fields, and build their own caches."""
+        return Scenario.model_validate, ({name: getattr(self, name) for name in Scenario.model_fields},)
+
     def replace(self, **changes: Any) -> "Scenario":
         """A checked copy with some fields changed."""
         return Scenario(**{name: getattr(self, name) for name in Scenario.model_fields} | changes)

@@ -24,6 +24,7 @@ PROPOSAL = np.array([1, 1, 1, 0.5, 0.5, 1, 0.2, 1, 0.3, 0.1, 0.05, 0.05, 0.1, 0.
 @dataclass(frozen=True)
 class Options:
     candidates: int
+    memory_share: float
     plans: bool
     habits: bool
     rethink: bool
@@ -41,16 +42,15 @@ class Opponent(NamedTuple):
 
 
 class Learnt(Filter):
-    remembers = True
-
     def __init__(self, scenario: Scenario, network: Network, priors: Priors, options: Options, constants: Constants) -> None:
         super().__init__(scenario, constants)
         self.network, self.priors, self.options, self.rethinks = network, priors, options, options.rethink
+        self.remembers = options.memory_share > 0
         self._terrain = features.terrain_hints(scenario)
 
     def start(self, side: Side, sight: str = "game", history: Sequence[Game] = ()) -> FilterState:
         opponent = Opponent(None, None)
-        if history:
+        if history and self.remembers:
             roster, size = self.scenario.rosters[other(side)], self.scenario.board.size
             starts = np.stack([stage_starts(self.scenario, game)[:, roster.columns] for game in history])
             visits = np.stack([np.bincount(hexes[hexes >= 0], minlength=size) for hexes in starts.T])

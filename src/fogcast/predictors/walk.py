@@ -50,7 +50,7 @@ class Walk:
         for travel, movement in scenario.movement.items():
             stay = constants.stay + constants.stay_near * near + constants.cover * board.cover
             self._stay[travel] = _sigmoid(stay + constants.stay_on_foot * (travel == "foot"))[:, None]
-            to_goal = np.minimum(movement.costs_to(goals), 1e6) if goals else np.zeros(board.size)
+            to_goal = np.minimum(movement.costs_to(*goals), 1e6) if goals else np.zeros(board.size)
             saved = np.clip(to_goal[:, None] - to_goal[board.neighbours], -2, 2)
             # A hex that costs three is entered a third as often.
             weights = normalised(np.exp(constants.pull * (1 - near[:, None]) * saved) / movement.steps)

@@ -99,7 +99,7 @@ class BeliefTask(Task):
         view, earlier = observe(scenario, game, side, sight), []
         if rng.random() < settings.bare_share:
             view = view.bare()
-        if rng.random() < settings.memory_share and game.started:
+        if rng.random() < settings.memory_share:
             earlier = self.history.games(game.player(other(side)), other(side), game.started, game.id)
         skips = rng.random() < settings.skip_share
         player.priors = self.fold_priors[self.fold_of[game_id]] if game_id in self.fold_of else self.priors

@@ -43,6 +43,9 @@ def train(
     chosen = settings_for(model, preset, settings)
     if not dataset.ids("train"):
         raise FogcastError(f"{dataset.path} has no training games")
+    named = any(dataset.index[game][key] for game in dataset.ids("train") for key in ("red_player", "blue_player"))
+    if isinstance(chosen, BeliefSettings) and not named and not inherited:
+        chosen = chosen.model_copy(update={"memory_share": 0.0})  # it cannot learn how far to trust a history
     if seed < 0:
         raise FogcastError("the seed must be 0 or more")
     if not resume:
