@@ -28,3 +28,7 @@ class History:
         played = self._played.get((player, side), []) if player else []
         ids = [game for started, game in played if game != without and (not before or (started and started < before))]
         return [self._game(game) for game in ids[-REMEMBERED:]]
+
+    def before(self, game: Game, side: Side) -> list[Game]:
+        """What was known of `side`'s player when `game` began. Without a date there is no telling, so nothing."""
+        return self.games(game.player(side), side, game.started, game.id) if game.started else []

@@ -1,8 +1,8 @@
 """Scoring predictors on a dataset's games."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 import numpy as np
 
@@ -33,9 +33,7 @@ def score_games(entrants: Sequence[Entrant], scenario: Scenario, games: Iterable
     for number, game in enumerate(games):
         for side in SIDES:
             view = observe(scenario, game, side, sight)
-            # Without a date there is no telling which games came earlier.
-            when: datetime | None = game.started
-            earlier = histories[0].games(game.player(other(side)), other(side), when, game.id) if histories and when else []
+            earlier = histories[0].before(game, other(side)) if histories else []
             for entrant, results in zip(entrants, scored):
                 told = view.bare() if entrant.bare else view
                 results.append(score_view(entrant.predictor, scenario, game, side, told, sight, earlier if entrant.history else ()))
@@ -94,6 +92,8 @@ def evaluate(
     entrants: dict[str, Entrant] = {}
     for choice in [models] if isinstance(models, str) else models:
         model: Model = load_model(choice, scenario, dataset)
+        if model.note:
+            logging.getLogger("fogcast").warning(model.note)
         if (learnt := model.learnt_from(ids)) and not allow_trained:
             raise FogcastError(
                 f"{model.name} learnt from {learnt} of these {len(ids)} games, so its figures would flatter it; "

@@ -6,6 +6,7 @@ import numpy as np
 
 from fogcast.game import GONE, Game, Scenario, Side, View, other
 from fogcast.predictors import Predictor, beliefs_at
+from fogcast.predictors.belief import rank_of
 
 LEAST_PROBABILITY = 1e-12  # keeps the log loss finite for a predictor that rules out the truth
 OUTCOME = np.dtype(
@@ -38,25 +39,30 @@ def targets(scenario: Scenario, game: Game, side: Side, view: View) -> np.ndarra
     return frames[:, None] & alive & alive[stage_end] & ~view.seen
 
 
+def ranks(chances: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """[rows] the rank, from 1, of each true hex in chances [rows, hexes]. Ties go to the hex that comes first."""
+    return np.array([rank_of(row, hex) for row, hex in zip(chances, truth.tolist())], np.int32)
+
+
 def score_view(
     predictor: Predictor, scenario: Scenario, game: Game, side: Side, view: View, sight: str, history: Sequence[Game] = ()
 ) -> np.ndarray:
-    """[targets] of OUTCOME. Ties in rank go to the hex that comes first row by row."""
+    """[targets] of OUTCOME."""
     columns = scenario.rosters[other(side)].columns
     frames, pieces = np.nonzero(targets(scenario, game, side, view))
     truth = game.hexes[frames, columns[pieces]]
     outcomes = np.zeros(len(frames), OUTCOME)
     outcomes["piece"], outcomes["stage"] = columns[pieces], game.stage[frames]
     wanted, starts = np.unique(view.at_frame[frames], return_index=True)
-    state, order = predictor.start(side, sight=sight, history=history), np.arange(scenario.board.size)
+    state = predictor.start(side, sight=sight, history=history)
     likeliest = np.zeros(len(frames), np.intp)
     spans = map(slice, starts, [*starts[1:], len(frames)])
     for span, belief in zip(spans, beliefs_at(predictor, state, view.observations, wanted.tolist())):
         chances, rows = belief.probabilities[pieces[span]], outcomes[span]
         right = chances[np.arange(len(rows)), truth[span]][:, None]
-        ahead = (chances > right) | ((chances == right) & (order < truth[span, None]))
-        rows["rank"] = ahead.sum(axis=1, dtype=np.int32) + 1
-        rows["ahead"] = (chances * ahead).sum(axis=1)
+        rows["rank"], higher = ranks(chances, truth[span]), chances > right
+        tied = rows["rank"] - 1 - [np.count_nonzero(each) for each in higher]
+        rows["ahead"] = np.einsum("rh,rh->r", chances, higher.astype(np.float32)) + tied * right[:, 0]
         rows["nll"] = -np.log(np.maximum(right[:, 0], LEAST_PROBABILITY))
         rows["confidence"], likeliest[span] = chances.max(axis=1), chances.argmax(axis=1)
     outcomes["distance"] = scenario.board.distance(likeliest, truth)

@@ -137,7 +137,7 @@ class Scenario(BaseModel):
 
     @property
     def benchmark_sight(self) -> str:
-        return "published" if "published" in self.sights else "game"
+        return "published" if "published" in self.recorded else "game"
 
     def moves(self, side: Side, stage: int) -> bool:
         """Whether `side` may move in `stage`, counted from 1."""

@@ -20,6 +20,11 @@ def _flat(board: Board, hexes: Iterable[Hex]) -> list[int]:
     return [board.flat(place) for place in places]
 
 
+def rank_of(chances: np.ndarray, hex: int) -> int:
+    """From 1, in chances [hexes]. Ties go to the hex that comes first, row by row."""
+    return int(np.count_nonzero(chances[:hex] >= chances[hex]) + np.count_nonzero(chances[hex:] > chances[hex])) + 1
+
+
 @dataclass(frozen=True, eq=False)
 class PieceBelief:
     board: Board
@@ -48,8 +53,7 @@ class PieceBelief:
 
     def rank(self, place: Hex) -> int:
         """1 for the likeliest hex."""
-        (index,) = _flat(self.board, [place])
-        return int(np.count_nonzero(self.flat[:index] >= self.flat[index]) + np.count_nonzero(self.flat[index:] > self.flat[index])) + 1
+        return rank_of(self.flat, *_flat(self.board, [place]))
 
     def region(self, probability: float) -> list[Hex]:
         """The smallest set of hexes that holds `probability`, likeliest first."""

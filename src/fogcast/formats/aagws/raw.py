@@ -1,9 +1,9 @@
 """The raw tables as a source of games: the first paper's pipeline."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -17,24 +17,26 @@ from fogcast.game import GONE, SIDES, Game, Objective, Piece, Recorder, Scenario
 from fogcast.game.game import STRENGTH, winner_of
 
 
-@dataclass(frozen=True)
-class Filters:
-    """The first paper's three. Each threshold is the least that a game must reach; 0 lets all through."""
+class Filters(NamedTuple):
+    """The first paper's three. Each is the least that a game must reach; 0 lets all through, None is the default."""
 
-    stages: int = 10
-    opening_actions: int = 15  # by each side in its first stage
-    losses: float = 10  # points lost by each side
+    stages: int | None = None
+    opening_actions: int | None = None  # by each side in its first stage
+    losses: float | None = None  # points lost by each side
+
+
+PAPER_FILTERS = (10, 15, 10)
 
 
 def open_raw(tables: Tables, board_path: Path, sight_path: Path | None, filters: Filters | None) -> Source:
-    """With `filters` None, the paper's apply to an export of many games, and none to a single game."""
+    """By default the paper's filters apply to an export of many games, and none to a single game."""
     if "start" not in tables.paths:
         raise FogcastError(f"{tables.paths['log'].with_name('object.csv')}: missing; it lists the pieces at the start")
     tables.load(*tables.paths)
     board, games = read_board(board_path), tables.logged_games
     if not games:
         raise FogcastError(f"{tables.paths['log']}: no rows under the header")
-    filters = filters or (Filters() if len(games) > 1 else Filters(0, 0, 0))
+    least = [usual * (len(games) > 1) if given is None else given for given, usual in zip(filters or Filters(), PAPER_FILTERS)]
     setups: dict[str, str] = {}
     scenarios: dict[str, Scenario] = {}
     for game in games:
@@ -52,7 +54,7 @@ def open_raw(tables: Tables, board_path: Path, sight_path: Path | None, filters:
         scenario = scenario.replace(recorded={"published": read_sight_table(sight_path, board)})
     readers: dict = {}
     source = Source("AAGWS raw tables", scenario, readers)
-    readers |= {game: partial(_read_game, source, tables, game, filters) for game in games}
+    readers |= {game: partial(_read_game, source, tables, game, least) for game in games}
     return source
 
 
@@ -83,22 +85,23 @@ def _scenario(tables: Tables, board: Board, game_id: str) -> tuple[Scenario, dic
     return scenario, renamed | columns
 
 
-def _read_game(source: Source, tables: Tables, game_id: str, filters: Filters) -> Game:
+def _read_game(source: Source, tables: Tables, game_id: str, least: list[float]) -> Game:
+    least_stages, least_actions, least_losses = least
     scenario, columns = _scenario(tables, source.scenario.board, game_id)
     if scenario.fingerprint != source.scenario.fingerprint:
         raise Dropped("another roster or other objectives than most games have")
     rows = tables.rows("log", game_id)
-    if max(row["StageID"] for row in rows) < filters.stages:
-        raise Dropped(f"fewer than {filters.stages} stages")
-    if min(sum(row["StageID"] == stage for row in rows) for stage in (1, 2)) < filters.opening_actions:
-        raise Dropped(f"fewer than {filters.opening_actions} actions in a side's first stage")
+    if max(row["StageID"] for row in rows) < least_stages:
+        raise Dropped(f"fewer than {least_stages} stages")
+    if min(sum(row["StageID"] == stage for row in rows) for stage in (1, 2)) < least_actions:
+        raise Dropped(f"fewer than {least_actions} actions in a side's first stage")
     parser = LogParser(scenario, columns, tables.paths["log"])
     record = parser.run(rows)
     end = {columns[key]: row for row in tables.pieces_at_end(game_id) if (key := row["ObjMoney"] or row["ID"]) in columns}
     left = [end[column]["ObjBlood"] if column in end else max(record.attributes[column, STRENGTH], 0) for column in range(len(scenario.pieces))]
     losses = [sum(p.value * (p.strength - n) for p, n in zip(scenario.pieces, left) if p.side == side) for side in SIDES]
-    if min(losses) < filters.losses:
-        raise Dropped(f"a side lost fewer than {filters.losses:g} points")
+    if min(losses) < least_losses:
+        raise Dropped(f"a side lost fewer than {least_losses:g} points")
     source.mended.update({name if "," in name else f"{name} read from the log": count for name, count in parser.counts.items()})
     source.gaps += [f"{game_id}: {gap}" for gap in _gaps(parser, record, end, tables.shots(game_id), rows)]
     return record.game(game_id, winner=winner_of(tables.score(game_id) or record.score()), **tables.about(game_id))
