@@ -36,7 +36,9 @@ def outcomes(path: str, out: Path, variant: str, fold: int) -> np.ndarray:
         train(dataset, "belief", folder, settings=dict(pair.split("=") for pair in variant.split()), resume=True)
         predictor = load_model(folder, scenario).predictor
         entrants = [Entrant(predictor), Entrant(predictor, History(dataset, scenario))]
-        np.save(folder / "outcomes.npy", score_games(entrants, scenario, dataset.games("test"), scenario.benchmark_sight))
+        np.save(
+            folder / "outcomes.npy", score_games(entrants, scenario, dataset.games("test"), scenario.benchmark_sight)
+        )
     return np.load(folder / "outcomes.npy")
 
 

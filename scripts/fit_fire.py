@@ -16,11 +16,15 @@ def main(path: str) -> None:
     for game in dataset.games("train"):
         frame, shooter, target, loss = game.shots.T
         origin, aim = game.hexes[frame - 1, shooter], game.hexes[frame - 1, target]
-        shots = np.column_stack([2 * on_foot[shooter] + on_foot[target], board.distance(origin, aim), board.cover[aim], loss])
+        shots = np.column_stack(
+            [2 * on_foot[shooter] + on_foot[target], board.distance(origin, aim), board.cover[aim], loss]
+        )
         rows.append(shots[(origin >= 0) & (aim >= 0)])
     pairing, distance, cover, loss = np.concatenate(rows).T
     inputs = np.column_stack([np.eye(4)[pairing], distance, cover])
-    found = minimize(lambda weights: (np.logaddexp(0, inputs @ weights) - (loss > 0) * (inputs @ weights)).mean(), np.zeros(6))
+    found = minimize(
+        lambda weights: (np.logaddexp(0, inputs @ weights) - (loss > 0) * (inputs @ weights)).mean(), np.zeros(6)
+    )
     print(f"{len(loss)} shots; log-odds for each hex {found.x[4]:.3f}, in cover {found.x[5]:.2f}")
     for index, name in enumerate(("vehicle at vehicle", "vehicle at foot", "foot at vehicle", "foot at foot")):
         hits = np.bincount(loss[pairing == index], minlength=4)[1:4]

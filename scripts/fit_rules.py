@@ -13,7 +13,19 @@ from fogcast.predictors.rules import Rules
 from fogcast.predictors.walk import Constants
 
 GAMES, EVALUATIONS = 40, 200
-FITTED = ("pull", "near", "stay", "stay_on_foot", "stay_near", "halt", "halt_near", "cover", "dismount", "dismount_near", "stray")
+FITTED = (
+    "pull",
+    "near",
+    "stay",
+    "stay_on_foot",
+    "stay_near",
+    "halt",
+    "halt_near",
+    "cover",
+    "dismount",
+    "dismount_near",
+    "stray",
+)
 
 
 def main(path: str) -> None:
@@ -38,7 +50,9 @@ def main(path: str) -> None:
                 opens, state = observation.stage > state.evidence.stage, rules.update(state, observation)
                 if opens and scenario.moves(side, observation.stage):
                     belief, hexes = rules.belief(state), truth[observation.stage]
-                    chances += [each.flat[hexes[belief.roster.index[name]]] for name, each in belief.items() if not each.seen]
+                    chances += [
+                        each.flat[hexes[belief.roster.index[name]]] for name, each in belief.items() if not each.seen
+                    ]
         return float(-np.log(np.maximum(chances, 1e-12)).mean())
 
     start = np.array([getattr(Constants(), name) for name in FITTED])

@@ -25,8 +25,8 @@ _HOMES = {
     "simulate": "simulator", "train": "training",
 }  # fmt: skip
 __all__ = [
-    "Belief", "Dataset", "FogcastError", "Game", "Observation", "PieceState", "Predictor", "Scenario", "Shot", "Tracker",
-    "evaluate", "load_model", "load_scenario", "observe", "simulate", "train",
+    "Belief", "Dataset", "FogcastError", "Game", "Observation", "PieceState", "Predictor", "Scenario", "Shot",
+    "Tracker", "evaluate", "load_model", "load_scenario", "observe", "simulate", "train",
 ]  # fmt: skip
 
 

@@ -32,7 +32,9 @@ def _read(path: Path, board: Path | None) -> Scenario:
         return make_scenario(read_board(path), (), ()).replace(name=path.stem)
     if path.suffix.lower() == ".json":
         if board is None:
-            raise FogcastError(f"{path}: a Miaosuan scenario needs its map: pass --board basic.json, or use Scenario.from_miaosuan")
+            raise FogcastError(
+                f"{path}: a Miaosuan scenario needs its map: pass --board basic.json, or use Scenario.from_miaosuan"
+            )
         return Scenario.from_miaosuan(board, path)
     from fogcast.formats.scenario_file import read_scenario_file
 

@@ -1,15 +1,13 @@
 """What it costs to move."""
 
 from functools import lru_cache
-from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from fogcast.board.terrain import Board
+from fogcast.board.terrain import Board, Travel
 
-Travel = Literal["vehicle", "foot", "air"]
 STEEPEST = 5  # height steps that a vehicle can take off the road, where slopes count
 CACHE_BYTES = 48 * 2**20
 

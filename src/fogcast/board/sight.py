@@ -66,5 +66,7 @@ class Vision:
             least = min(full, 1)
             reach = np.maximum(full >> covered, least)
             halved = sight.concealment_halves & ~(lower & (name in sight.exposed_from_above))
-            levels[index, hexes] = (distance <= reach).astype(np.uint8) + (distance <= np.maximum(reach >> halved, least))
+            levels[index, hexes] = (distance <= reach).astype(np.uint8) + (
+                distance <= np.maximum(reach >> halved, least)
+            )
         return levels

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from fogcast.board.grid import Grid
 # What a vehicle pays to enter, where the map does not say. The order gives the codes in `Board.terrain`.
 TERRAIN_COST = {"open": 1.0, "woods": 2.0, "town": 3.0, "soft": 4.0, "water": float("inf")}
 TERRAINS = tuple(TERRAIN_COST)
+Travel = Literal["vehicle", "foot", "air"]
 MAX_SIDE = 256  # rows or columns
 
 

@@ -17,7 +17,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (play.demo, play.view, play.predict, play.engine, data.simulate, research.models, research.train, research.evaluate, research.reproduce):
+for command in (
+    play.demo,
+    play.view,
+    play.predict,
+    play.engine,
+    data.simulate,
+    research.models,
+    research.train,
+    research.evaluate,
+    research.reproduce,
+):
     app.command()(command)
 app.add_typer(data.data_app, name="data")
 app.add_typer(data.scenario_app, name="scenario")
@@ -30,7 +40,9 @@ def _show_version(asked: bool) -> None:
 
 
 @app.callback()
-def _options(version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Print the version.")) -> None:
+def _options(
+    version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Print the version."),
+) -> None:
     pass
 
 

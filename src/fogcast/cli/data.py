@@ -35,7 +35,9 @@ def _print_import(report: "ImportReport", out: Path) -> None:
 @data_app.command()
 def get(
     name: Annotated[str, Argument(help="aagws")],
-    source: Annotated[str | None, Option("--from", metavar="GIT_URL", help="A mirror of the authors' repository.")] = None,
+    source: Annotated[
+        str | None, Option("--from", metavar="GIT_URL", help="A mirror of the authors' repository.")
+    ] = None,
 ) -> None:
     """Download the published games into your data folder."""
     from fogcast.errors import unknown
@@ -51,15 +53,22 @@ def get(
 
 @data_app.command("import")
 def import_(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="AAGWS feature files or tables, Miaosuan zips, or CSVs of positions.")],
+    paths: Annotated[
+        list[Path],
+        Argument(metavar="PATH...", help="AAGWS feature files or tables, Miaosuan zips, or CSVs of positions."),
+    ],
     out: Out,
     board: options.BoardFile = None,
-    scenario: Annotated[Path | None, Option(help="For a CSV of positions, a scenario file or a dataset; or Miaosuan's JSON.")] = None,
+    scenario: Annotated[
+        Path | None, Option(help="For a CSV of positions, a scenario file or a dataset; or Miaosuan's JSON.")
+    ] = None,
     split: Annotated[Path | None, Option(help='A JSON file: {"train": [ids], "val": [ids], "test": [ids]}.')] = None,
     append: options.Append = False,
     seed: options.Seed = 0,
     min_stages: Annotated[int | None, Option(min=0, help="Raw tables: least stages played (10).")] = None,
-    min_actions: Annotated[int | None, Option(min=0, help="Raw tables: least actions in each side's first stage (15).")] = None,
+    min_actions: Annotated[
+        int | None, Option(min=0, help="Raw tables: least actions in each side's first stage (15).")
+    ] = None,
     min_losses: Annotated[float | None, Option(min=0, help="Raw tables: least points lost by each side (10).")] = None,
 ) -> None:
     """Turn outside files into a dataset; the format is told from the files."""
@@ -68,7 +77,10 @@ def import_(
     from fogcast.workflows.importing import import_games
 
     splits = read_split_file(split) if split else None
-    _print_import(import_games(paths, out, board, scenario, splits, append, seed, Filters(min_stages, min_actions, min_losses)), out)
+    _print_import(
+        import_games(paths, out, board, scenario, splits, append, seed, Filters(min_stages, min_actions, min_losses)),
+        out,
+    )
 
 
 @data_app.command()
@@ -90,8 +102,19 @@ def games(dataset: options.DatasetPath, as_json: options.AsJson = False) -> None
     """List a dataset's games."""
     from fogcast.dataset import Dataset
 
-    columns = {"id": "id", "date": "started", "red": "red_player", "blue": "blue_player", "winner": "winner", "split": "split", "frames": "frames"}
-    rows = [{"index": index} | {name: row[key] for name, key in columns.items()} for index, row in enumerate(Dataset(dataset).index.values())]
+    columns = {
+        "id": "id",
+        "date": "started",
+        "red": "red_player",
+        "blue": "blue_player",
+        "winner": "winner",
+        "split": "split",
+        "frames": "frames",
+    }
+    rows = [
+        {"index": index} | {name: row[key] for name, key in columns.items()}
+        for index, row in enumerate(Dataset(dataset).index.values())
+    ]
     if as_json:
         print_json(rows)
     else:
@@ -102,7 +125,9 @@ def games(dataset: options.DatasetPath, as_json: options.AsJson = False) -> None
 def show(
     scenario: options.ScenarioPath = None,
     board: options.BoardFile = None,
-    observer: Annotated[str | None, Option("--from", metavar="ROW,COL", help="Draw what can be seen from this hex.")] = None,
+    observer: Annotated[
+        str | None, Option("--from", metavar="ROW,COL", help="Draw what can be seen from this hex.")
+    ] = None,
     sight: options.SightName = "game",
     png: Annotated[Path | None, Option(help="The picture to write; a temporary file, opened, if left out.")] = None,
     no_open: options.NoOpen = False,
@@ -122,9 +147,15 @@ def show(
     options.check_outputs(force, png)
     found = open_scenario(scenario, board)[0]
     figure = scenario_figure(found, (int(place[1]), int(place[2])) if place else None, sight)
-    say(f"{found.name}: {found.board.rows} x {found.board.cols} hexes, {found.stages} stages ({', '.join(found.turns)}), fingerprint {found.fingerprint}")
+    say(
+        f"{found.name}: {found.board.rows} x {found.board.cols} hexes, "
+        f"{found.stages} stages ({', '.join(found.turns)}), fingerprint {found.fingerprint}"
+    )
     say("Objectives: " + (", ".join(f"{goal.hex} worth {goal.value:g}" for goal in found.objectives) or "none"))
-    rows = ([p.side, p.name, p.kind, p.start, f"{p.movement:g}", p.strength, p.seen_as, ", ".join(p.carriers)] for p in found.pieces)
+    rows = (
+        [p.side, p.name, p.kind, p.start, f"{p.movement:g}", p.strength, p.seen_as, ", ".join(p.carriers)]
+        for p in found.pieces
+    )
     table(["side", "piece", "kind", "start", "movement", "strength", "seen as", "rides in"], rows, "Pieces")
     path = png or Path(tempfile.mkdtemp(prefix="fogcast-")) / "scenario.png"
     save(figure, path)

@@ -32,7 +32,10 @@ def demo(
     scenario, game, results, path = viewing.demo(out, seed)
     outcome = "It was drawn." if game.winner == "draw" else f"{str(game.winner).capitalize()} won."
     say(f"This game is simulated: two scripted players on {scenario.name} ({game.id}). {outcome}")
-    print_figures({each["model"]: each for each in results}, f"How well each model placed the hidden pieces ({results[0]['targets']} targets)")
+    print_figures(
+        {each["model"]: each for each in results},
+        f"How well each model placed the hidden pieces ({results[0]['targets']} targets)",
+    )
     say("\nTop-k is how often the true hex was among the k likeliest. One game is a small sample.")
     show_file(path, no_open)
 
@@ -61,7 +64,9 @@ def predict(
     dataset: options.DatasetPath,
     game: options.GameReference,
     side: Annotated[options.SideName, Option(case_sensitive=False, help="Whose view.")] = options.SideName.red,
-    frame: Annotated[int | None, Option(help="From 0, as in the viewer. If left out: the last, or all for --export.")] = None,
+    frame: Annotated[
+        int | None, Option(help="From 0, as in the viewer. If left out: the last, or all for --export.")
+    ] = None,
     model: options.ModelName = None,
     sight: options.SightName = "game",
     history: options.HistoryPath = None,
@@ -88,8 +93,12 @@ def predict(
         for name in (name for name in seen_from.names if name in moment.belief):
             belief, truth = moment.belief[name], moment.truth[name]
             likely = "  ".join(f"({row}, {col}) {chance:.1%}" for row, col, chance in belief.top(top))
-            rows.append([name, truth, None if belief.seen else belief.rank(truth), "in sight" if belief.seen else likely])
-        table(["piece", "true hex", "its rank", "likeliest hexes"], rows, f"{opened.game.id}\n{seen_from.title(moment)}")
+            rows.append(
+                [name, truth, None if belief.seen else belief.rank(truth), "in sight" if belief.seen else likely]
+            )
+        table(
+            ["piece", "true hex", "its rank", "likeliest hexes"], rows, f"{opened.game.id}\n{seen_from.title(moment)}"
+        )
     if png:
         seen_from.draw(moment, png)
     if strip:

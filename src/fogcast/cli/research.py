@@ -17,7 +17,10 @@ def models(as_json: options.AsJson = False) -> None:
     if as_json:
         print_json(rows)
     else:
-        table(["name", "needs", "shipped for", "what it is"], ([row["name"], row["needs"], ", ".join(row["shipped_for"]), row["about"]] for row in rows))
+        table(
+            ["name", "needs", "shipped for", "what it is"],
+            ([row["name"], row["needs"], ", ".join(row["shipped_for"]), row["about"]] for row in rows),
+        )
 
 
 def train(
@@ -27,9 +30,13 @@ def train(
     preset: options.Preset = "quick",
     changes: options.Changes = None,
     seed: options.Seed = 0,
-    steps: Annotated[int | None, Option(min=1, help="Train for this many steps, instead of the preset's epochs.")] = None,
+    steps: Annotated[
+        int | None, Option(min=1, help="Train for this many steps, instead of the preset's epochs.")
+    ] = None,
     resume: Annotated[bool, Option("--resume", help="Continue the run from its checkpoint.")] = False,
-    start_from: Annotated[str | None, Option("--from", metavar="MODEL", help="Adapt this run, or the shipped `belief`.")] = None,
+    start_from: Annotated[
+        str | None, Option("--from", metavar="MODEL", help="Adapt this run, or the shipped `belief`.")
+    ] = None,
 ) -> None:
     """Train a model, keeping the checkpoint that does best on the validation games."""
     from fogcast import training
@@ -38,15 +45,22 @@ def train(
     manifest = training.train(dataset, model, out, preset, settings, seed, resume, start_from)
     if manifest:
         keys = list(manifest.history[-1])
-        table([key.replace("_", " ") for key in keys], ([f"{round(entry[key], 3):g}" for key in keys] for entry in manifest.history))
+        table(
+            [key.replace("_", " ") for key in keys],
+            ([f"{round(entry[key], 3):g}" for key in keys] for entry in manifest.history),
+        )
         say(f"Saved {manifest.model} ({manifest.parameters:,} parameters) from step {manifest.best_step} to {out}")
 
 
 def evaluate(
     dataset: options.DatasetPath,
-    model: Annotated[list[str] | None, Option(help="May be repeated. Default: the shipped model, or else rules.")] = None,
+    model: Annotated[
+        list[str] | None, Option(help="May be repeated. Default: the shipped model, or else rules.")
+    ] = None,
     split: Annotated[str, Option(help="train, val, test or all.")] = "test",
-    sight: Annotated[str | None, Option(help="published or game. Default: published where masks were recorded.")] = None,
+    sight: Annotated[
+        str | None, Option(help="published or game. Default: published where masks were recorded.")
+    ] = None,
     history: options.HistoryPath = None,
     bare: Annotated[bool, Option("--bare", help="Give only hexes: no attribute, objective or shot.")] = False,
     allow_trained: Annotated[bool, Option("--allow-trained", help="Score games that a model learnt from.")] = False,
@@ -74,7 +88,9 @@ def reproduce(
     dataset: options.DatasetPath,
     out: Annotated[Path, Option(help="The folder for runs and the report; an earlier one is continued.")],
     preset: options.Preset = "quick",
-    only: Annotated[list[str] | None, Option(help="models, ablation, cnn-gru-depth, elp-net-depth or one run; may be repeated.")] = None,
+    only: Annotated[
+        list[str] | None, Option(help="models, ablation, cnn-gru-depth, elp-net-depth or a run; repeatable.")
+    ] = None,
     changes: options.Changes = None,
     seed: options.Seed = 0,
 ) -> None:
@@ -82,4 +98,6 @@ def reproduce(
     from fogcast.dataset import Dataset
     from fogcast.workflows import reproduce as workflow
 
-    say(f"Wrote {workflow.reproduce(Dataset(dataset), out, preset, only or (), options.parsed_changes(changes), seed, note)}")
+    say(
+        f"Wrote {workflow.reproduce(Dataset(dataset), out, preset, only or (), options.parsed_changes(changes), seed, note)}"
+    )

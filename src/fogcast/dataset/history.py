@@ -23,8 +23,10 @@ class History:
                 self._played.setdefault((row[f"{side}_player"], side), []).append((row["started"], row["id"]))
         self._game = lru_cache(512)(self.dataset.game)
 
-    def games(self, player: str | None, side: Side, before: datetime | None = None, without: str | None = None) -> list[Game]:
-        """The latest games in which `player` had `side`, oldest first. With `before`, only those known to be earlier."""
+    def games(
+        self, player: str | None, side: Side, before: datetime | None = None, without: str | None = None
+    ) -> list[Game]:
+        """The latest games in which `player` had `side`, oldest first; with `before`, those known to be earlier."""
         played = self._played.get((player, side), []) if player else []
         ids = [game for started, game in played if game != without and (not before or (started and started < before))]
         return [self._game(game) for game in ids[-REMEMBERED:]]

@@ -27,13 +27,17 @@ def read_manifest(folder: Path, model: type[Model], what: str) -> Model:
     """The manifest of a dataset or of a saved model; one from a later release is refused before it is parsed."""
     path = folder / "manifest.json"
     if not path.is_file():
-        raise FogcastError(f"{folder}: not a {what} (it has no manifest.json)" if folder.exists() else f"{folder}: no such {what}")
+        raise FogcastError(
+            f"{folder}: not a {what} (it has no manifest.json)" if folder.exists() else f"{folder}: no such {what}"
+        )
     content = read_json(path)
     if not isinstance(content, dict) or content.get("format") != model.model_fields["format"].default:
         raise FogcastError(f"{path}: not the manifest of a {what}")
     version, newest = content.get("version"), model.model_fields["version"].default
     if isinstance(version, int) and version > newest:
-        raise FogcastError(f"{path}: format version {version} is newer than this Fogcast reads ({newest}); upgrade Fogcast")
+        raise FogcastError(
+            f"{path}: format version {version} is newer than this Fogcast reads ({newest}); upgrade Fogcast"
+        )
     try:
         return model.model_validate(content)
     except ValidationError as error:

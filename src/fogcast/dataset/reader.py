@@ -85,7 +85,9 @@ class Dataset:
         if len(matches) == 1:
             return matches[0]
         found = f"{len(matches)} games, such as {matches[0]!r} and {matches[1]!r}" if matches else "no game"
-        raise FogcastError(f"{reference!r} matches {found}; `fogcast data games` lists them, with indexes 0 to {len(self) - 1}")
+        raise FogcastError(
+            f"{reference!r} matches {found}; `fogcast data games` lists them, with indexes 0 to {len(self) - 1}"
+        )
 
     def game(self, game_id: str) -> Game:
         if game_id not in self.index:
@@ -96,7 +98,9 @@ class Dataset:
             "states": (row["first_frame"] * pieces, row["frames"] * pieces),
             "shots": (row["first_shot"], row["shots"]),
         }
-        return tables.game_from(self.scenario, row, {name: self._read(f"{name}/{row['part']}", span) for name, span in spans.items()})
+        return tables.game_from(
+            self.scenario, row, {name: self._read(f"{name}/{row['part']}", span) for name, span in spans.items()}
+        )
 
     def games(self, split: str = "all") -> Iterator[Game]:
         return map(self.game, self.ids(split))

@@ -17,7 +17,14 @@ GAME_TABLES = ("frames", "states", "shots")
 def board_table(board: Board) -> pl.DataFrame:
     terrain = pl.Series(TERRAINS).gather(board.terrain)
     return pl.DataFrame(
-        {"row": board.row, "col": board.col, "terrain": terrain, "height": board.height, "road": board.road, "cost": board.cost}
+        {
+            "row": board.row,
+            "col": board.col,
+            "terrain": terrain,
+            "height": board.height,
+            "road": board.road,
+            "cost": board.cost,
+        }
     )
 
 
@@ -68,7 +75,9 @@ def game_tables(scenario: Scenario, game: Game) -> dict[str, pl.DataFrame]:
     for roster in scenario.rosters.values():
         riding = np.isin(column, roster.columns) & (carrier >= 0)
         carrier[riding] = roster.columns[values[riding, -1]]
-    numbers = {"row": scenario.board.row[hexes], "col": scenario.board.col[hexes]} | dict(zip(ATTRIBUTES[:-1], values.T))
+    numbers = {"row": scenario.board.row[hexes], "col": scenario.board.col[hexes]} | dict(
+        zip(ATTRIBUTES[:-1], values.T)
+    )
     states = {"frame": frame.repeat(count), "side": _names(sides, column), "piece": _names(names, column)}
     for name, array in numbers.items():
         known = pl.Series(array.astype(np.int16)).scatter(np.flatnonzero((hexes == GONE) | (array == UNKNOWN)), None)
@@ -96,7 +105,9 @@ def game_from(scenario: Scenario, about: Mapping[str, Any], tables: Mapping[str,
     row, col = numbers[:, 0].astype(np.int32), numbers[:, 1]
     holders = [[UNKNOWN if side is None else SIDES.index(side) for side in frames[name]] for name in frames.columns[5:]]
     column = {(piece.side, piece.name): index for index, piece in enumerate(scenario.pieces)}
-    fired = [(at, column[a, shooter], column[b, target], loss) for _, at, a, shooter, b, target, loss in shots.iter_rows()]
+    fired = [
+        (at, column[a, shooter], column[b, target], loss) for _, at, a, shooter, b, target, loss in shots.iter_rows()
+    ]
     return Game(
         about["id"],
         frames["stage"].to_numpy(),

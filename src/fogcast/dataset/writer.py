@@ -114,9 +114,9 @@ def _write(
         stage("games", part, pl.DataFrame([row | {"split": given[row["id"]]} for row in its_rows], GAME_COLUMNS))
 
     recorded = {sight: dict(table) for sight, table in (existing.scenario.recorded if existing else {}).items()}
-    for sight, table in scenario.recorded.items():
+    for sight, seen in scenario.recorded.items():
         merged = recorded.setdefault(sight, {})
-        merged |= {observer: masks & merged.get(observer, True) for observer, masks in table.items()}
+        merged |= {observer: masks & merged.get(observer, True) for observer, masks in seen.items()}
     if recorded:
         stage("sight", stem, tables.sight_table(recorded))
     before = existing.manifest if existing else None
@@ -139,7 +139,9 @@ Entry = tuple[Game, dict[str, Any]]  # a game and its row of the `games` table
 def _new_games(games: Iterable[Game], known: list[dict[str, Any]], written: Written) -> Iterator[Entry]:
     digests = {row["id"]: row["digest"] for row in known}
     for game in games:
-        digest = hashlib.sha256(game.stage.astype("<i2").tobytes() + game.hexes.astype("<i4").tobytes()).hexdigest()[:16]
+        digest = hashlib.sha256(game.stage.astype("<i2").tobytes() + game.hexes.astype("<i4").tobytes()).hexdigest()[
+            :16
+        ]
         if game.id not in digests:
             digests[game.id] = digest
             sizes = {"stages": int(game.stage[-1]), "frames": len(game), "shots": len(game.shots), "digest": digest}

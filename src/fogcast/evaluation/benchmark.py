@@ -1,6 +1,7 @@
 """Scoring predictors on a dataset's games."""
 
 import logging
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -36,7 +37,9 @@ def score_games(entrants: Sequence[Entrant], scenario: Scenario, games: Iterable
             earlier = histories[0].before(game, other(side)) if histories else []
             for entrant, results in zip(entrants, scored):
                 told = view.bare() if entrant.bare else view
-                results.append(score_view(entrant.predictor, scenario, game, side, told, sight, earlier if entrant.history else ()))
+                results.append(
+                    score_view(entrant.predictor, scenario, game, side, told, sight, earlier if entrant.history else ())
+                )
                 results[-1]["game"], results[-1]["remembered"] = number, bool(earlier)
     return [np.concatenate(results) for results in scored]
 
@@ -58,7 +61,7 @@ def summarise(outcomes: Mapping[str, np.ndarray], scenario: Scenario, games: int
         }
         return (figures(rows, scenario, weights, against) or {}) | parts
 
-    results = []
+    results: list[Figures] = []
     for model, rows in outcomes.items():
         pieces = {name: np.isin(rows["piece"], np.flatnonzero(names == name)) for name in dict.fromkeys(names.tolist())}
         result = {"model": model, "sight": sight, "games": games} | report(rows)
@@ -73,7 +76,7 @@ def summarise(outcomes: Mapping[str, np.ndarray], scenario: Scenario, games: int
 
 
 def evaluate(
-    dataset: Dataset | str,
+    dataset: Dataset | str | os.PathLike[str],
     models: Sequence[str | Predictor | None] | str = (None,),
     split: str = "test",
     sight: str | None = None,

@@ -46,7 +46,9 @@ def measure(outcomes: np.ndarray, scenario: Scenario, weights: np.ndarray) -> Fi
 
 def _each(function: Any, *figures: Figures) -> Figures:
     return {
-        name: _each(function, *(each[name] for each in figures)) if isinstance(value, dict) else function(*(each[name] for each in figures))
+        name: _each(function, *(each[name] for each in figures))
+        if isinstance(value, dict)
+        else function(*(each[name] for each in figures))
         for name, value in figures[0].items()
     }
 
@@ -61,14 +63,20 @@ def resamples(games: int) -> np.ndarray:
     return np.vstack([np.ones(games), draws])
 
 
-def figures(outcomes: np.ndarray, scenario: Scenario, weights: np.ndarray, against: np.ndarray | None = None) -> Figures | None:
+def figures(
+    outcomes: np.ndarray, scenario: Scenario, weights: np.ndarray, against: np.ndarray | None = None
+) -> Figures | None:
     """The figures and their intervals or, given another model's outcomes, the paired differences from them."""
     if not len(outcomes):
         return None
     draws = measure(outcomes, scenario, weights)
     if against is not None:
         draws = _each(np.subtract, draws, measure(against, scenario, weights))
-    return {"targets": len(outcomes), **_each(lambda values: float(values[0]), draws), "intervals": _each(_interval, draws)}
+    return {
+        "targets": len(outcomes),
+        **_each(lambda values: float(values[0]), draws),
+        "intervals": _each(_interval, draws),
+    }
 
 
 def reliability(outcomes: np.ndarray) -> list[Figures]:
@@ -76,6 +84,10 @@ def reliability(outcomes: np.ndarray) -> list[Figures]:
     bins = _bin(outcomes)
     groups = (outcomes[bins == index] for index in np.unique(bins))
     return [
-        {"confidence": float(rows["confidence"].mean()), "hit_rate": float((rows["rank"] == 1).mean()), "targets": len(rows)}
+        {
+            "confidence": float(rows["confidence"].mean()),
+            "hit_rate": float((rows["rank"] == 1).mean()),
+            "targets": len(rows),
+        }
         for rows in groups
     ]

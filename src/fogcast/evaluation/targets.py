@@ -45,7 +45,13 @@ def ranks(chances: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 
 def score_view(
-    predictor: Predictor, scenario: Scenario, game: Game, side: Side, view: View, sight: str, history: Sequence[Game] = ()
+    predictor: Predictor,
+    scenario: Scenario,
+    game: Game,
+    side: Side,
+    view: View,
+    sight: str,
+    history: Sequence[Game] = (),
 ) -> np.ndarray:
     """[targets] of OUTCOME."""
     columns = scenario.rosters[other(side)].columns

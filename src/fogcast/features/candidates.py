@@ -11,9 +11,11 @@ from fogcast.game import Scenario, other
 ORIGINS = 12  # the likeliest hexes that a piece may have come from
 RINGS = np.array([0.2, 0.4, 0.6, 0.9, 1.01, 1.2, 1.7, 2.4])  # path cost from an origin, in multiples of movement points
 # Guesses at where a piece ended its move. The prediction is a mixture of these, reweighted hex by hex.
-GUESSES = ("stay", "walk", "habit now", "habit ever", "plan", "memory", "memory ever", "with carrier", *USUAL)
-COMPONENTS = len(GUESSES) + len(RINGS)
-HINTS, CONTEXT = 22, 28
+# Those from counts come twice: from the training games, and from the opponent's own earlier games.
+FROM_RULES, FROM_COUNTS = ("stay", "walk", "go back", "with carrier"), ("plan", "habit now", "habit ever", *USUAL)
+GUESSES = len(FROM_RULES) + 2 * len(FROM_COUNTS)
+COMPONENTS = GUESSES + len(RINGS)
+HINTS, CONTEXT = 26, 30
 
 
 class Rows(NamedTuple):
@@ -24,17 +26,21 @@ class Rows(NamedTuple):
     hints: np.ndarray  # [rows, HINTS, candidates]
     miss: np.ndarray  # [rows, candidates] the chance that a piece there would have gone unseen
     context: np.ndarray  # [rows, CONTEXT]
-    labels: np.ndarray  # [rows, 3] stage, place in `Scenario.pieces`, and the enemy's side
-    partners: np.ndarray  # [rows, 2] the rows of its carrier and its twin, or -1
+    labels: np.ndarray  # [rows, 2] stage, and place in `Scenario.pieces`
+    partners: np.ndarray  # [rows, 2] the rows of its mate (its carrier or passenger) and its twin, or -1
 
 
 def terrain_hints(scenario: Scenario) -> np.ndarray:
     """[6, hexes]"""
     board, goals = scenario.board, scenario.objective_hexes
     distance = board.distances_from(goals) if goals else np.full((1, board.size), 1e3)
-    relief = board.height - np.where(board.neighbours >= 0, board.height[board.neighbours], board.height[:, None]).mean(axis=1)
+    relief = board.height - np.where(board.neighbours >= 0, board.height[board.neighbours], board.height[:, None]).mean(
+        axis=1
+    )
     nearness = np.exp(-distance.min(axis=0) / 2), np.exp(-distance[0] / 10)
-    return np.stack([board.cover, board.road, np.minimum(board.cost, 4) / 2, np.tanh(relief), *nearness]).astype(np.float32)
+    return np.stack([board.cover, board.road, np.minimum(board.cost, 4) / 2, np.tanh(relief), *nearness]).astype(
+        np.float32
+    )
 
 
 def likeliest(weights: np.ndarray, count: int) -> np.ndarray:
@@ -45,7 +51,9 @@ def likeliest(weights: np.ndarray, count: int) -> np.ndarray:
     return keys[:, -count:] & 0xFFFFFFFF
 
 
-def rings(viewer: Viewer, pieces: list[int], origins: np.ndarray, chances: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+def rings(
+    viewer: Viewer, pieces: list[int], origins: np.ndarray, chances: np.ndarray, candidates: np.ndarray
+) -> np.ndarray:
     """[rows, RINGS, candidates] the chance that the piece began at each path cost from the candidate."""
     rows, count = candidates.shape
     costs = np.full((rows, origins.shape[1], count), np.inf, np.float32)
@@ -53,14 +61,25 @@ def rings(viewer: Viewer, pieces: list[int], origins: np.ndarray, chances: np.nd
         spec = viewer.enemy.pieces[piece]
         movement, points = viewer.scenario.movement[spec.travel], max(spec.movement, 1)
         for place in np.flatnonzero(chances[row] > 2e-3).tolist():
-            movement.costs_from(int(origins[row, place]), points * RINGS[-1]).take(candidates[row], out=costs[row, place])
+            movement.costs_from(int(origins[row, place]), points * RINGS[-1]).take(
+                candidates[row], out=costs[row, place]
+            )
         costs[row] /= points
-    within = np.stack([chances[:, None] @ (costs <= edge).astype(np.float32) for edge in (0, *RINGS.tolist())], axis=1)[:, :, 0]
+    within = np.stack([chances[:, None] @ (costs <= edge).astype(np.float32) for edge in (0, *RINGS.tolist())], axis=1)[
+        :, :, 0
+    ]
     return np.maximum(np.diff(within, axis=1), 0) * (0.03 / RINGS.astype(np.float32))[:, None]
 
 
 def hex_hints(
-    move: Move, now: Evidence, pieces: list[int], sources: np.ndarray, origins: np.ndarray, candidates: np.ndarray, terrain: np.ndarray
+    move: Move,
+    now: Evidence,
+    pieces: list[int],
+    sources: np.ndarray,
+    origins: np.ndarray,
+    mates: list[int],
+    candidates: np.ndarray,
+    terrain: np.ndarray,
 ) -> np.ndarray:
     """[rows, HINTS, candidates]. `origins` [rows] is each piece's likeliest origin; `terrain` is `terrain_hints`."""
     viewer, during = now.viewer, move.during
@@ -80,7 +99,9 @@ def hex_hints(
         nearest = distance(list(own.values()))
         hints[6], hints[7] = np.exp(-nearest / 2), np.exp(-nearest / 10)
         # Always under `game` sight: that is what the opponent hides from, and shoots by.
-        views = [scenario.watched_by(viewer.own.pieces[viewer.own.index[name]], hex, "game") for name, hex in own.items()]
+        views = [
+            scenario.watched_by(viewer.own.pieces[viewer.own.index[name]], hex, "game") for name, hex in own.items()
+        ]
         hints[8] = np.log1p(np.add.reduce(views, dtype=np.uint16)[sight_class, candidates])
     watched = np.pad(during.watched, ((0, 0), (0, 1)))
     hints[9] = watched[sight_class, candidates] / 2
@@ -98,19 +119,36 @@ def hex_hints(
         hints[15], hints[16] = nearest == 0, np.exp(-nearest / 4)
     holders, held_before = now.observation.objectives, move.before.observation.objectives
     enemy = other(viewer.side)
-    if taken := [hex for hex, new, old in zip(scenario.objective_hexes, holders or (), held_before or ()) if new == enemy != old]:
+    if taken := [
+        hex for hex, new, old in zip(scenario.objective_hexes, holders or (), held_before or ()) if new == enemy != old
+    ]:
         hints[17] = np.exp(-distance(taken) / 2)
     for row, piece in enumerate(pieces):
         if (sighting := during.last.get(piece)) and sighting.came_from >= 0 and sighting.stage >= during.stage - 2:
             heading = board.centres[sighting.hex] - board.centres[sighting.came_from]
-            hints[18, row] = (dx[row] * heading[0] + dy[row] * heading[1]) / (np.maximum(span[row], 1) * np.hypot(*heading))
+            hints[18, row] = (dx[row] * heading[0] + dy[row] * heading[1]) / (
+                np.maximum(span[row], 1) * np.hypot(*heading)
+            )
         for hint, evidence in ((19, during), (20, now)):
             # Lines of sight run both ways, so a shooter stood somewhere in view of its target.
             targets = [hex for shooter, hex in evidence.shots if shooter == piece and hex >= 0]
             if targets:
-                hints[hint, row] = 2.0 * (scenario.watched_by(roster.pieces[piece], targets[-1], "game")[0, candidates[row]] > 0) - 1
+                hints[hint, row] = (
+                    2.0 * (scenario.watched_by(roster.pieces[piece], targets[-1], "game")[0, candidates[row]] > 0) - 1
+                )
         if twins := [hex for twin, hex in now.known.items() if roster.kind[twin] == roster.kind[piece]]:
             hints[21, row] = np.exp(-distance(twins)[row] / 2)
+        if sighting and piece in during.sighted:
+            # A piece that shows itself often goes back the way it came.
+            hints[22, row] = np.exp(-distance([sighting.entered])[row] / 1.5)
+            if sighting.state.points is not None:
+                spec = roster.pieces[piece]
+                costs = scenario.movement[spec.travel].costs_from(sighting.hex, max(spec.movement, 1) * RINGS[-1])
+                hints[23, row] = np.clip(sighting.state.points + 0.5 - costs[candidates[row]], -2, 2) / 2
+        if (mate := mates[row]) >= 0:
+            likely = now.known.get(mate, int(sources[mate].argmax()))
+            nearness = np.exp(-distance([likely])[row] / 2.5)
+            hints[24 if mate in now.known else 25, row] = nearness * (1 if mate in now.known else sources[mate, likely])
     return hints.transpose(1, 0, 2)
 
 
@@ -123,7 +161,11 @@ def piece_context(move: Move, now: Evidence, piece: int) -> list[float]:
     if last:
         state = last.state
         just_now = piece in during.sighted and state.points is not None
-        seen = [just_now, just_now * (state.points or 0) / max(spec.movement, 1), 1 - (state.strength or spec.strength) / spec.strength]
+        seen = [
+            just_now,
+            just_now * (state.points or 0) / max(spec.movement, 1),
+            1 - (state.strength or spec.strength) / spec.strength,
+        ]
         seen += [fresh * bool(flag) for flag in (state.marching, state.concealed or state.suppressed, state.carrier)]
     holders, enemy = observation.objectives or [None], other(viewer.side)
     return [
@@ -146,10 +188,11 @@ def piece_context(move: Move, now: Evidence, piece: int) -> list[float]:
 
 
 def partners(move: Move, now: Evidence, piece: int, sources: np.ndarray) -> tuple[int, float, int]:
-    """The living carrier that `piece` most likely rode in, the chance that they began together, and its twin; or -1."""
+    """The piece's likeliest living carrier or passenger, the chance that they began together, and its twin; or -1."""
     roster, living = now.viewer.enemy, now.living()
     twin = next((each for each in living if each != piece and roster.kind[each] == roster.kind[piece]), -1)
     carriers = [carrier for carrier in roster.carriers[piece] if carrier in living]
+    carriers = carriers or [rider for rider in living if roster.carriers[rider][:1] == (piece,)]
     if not carriers:
         return -1, 0.0, twin
     basis = sources if piece in move.during.sighted else move.origin

@@ -52,6 +52,7 @@ class Viewer:
 class Sighting(NamedTuple):
     hex: int
     came_from: int  # the different hex at which it was seen before, or -1
+    entered: int  # the hex at which it was first seen in that stage
     stage: int
     tick: int | None
     state: PieceState
@@ -91,7 +92,8 @@ class Evidence(NamedTuple):
             seen[piece] = hex = board.flat(state.hex)
             before = last.get(piece)
             came_from = -1 if before is None else before.came_from if before.hex == hex else before.hex
-            last[piece] = Sighting(hex, came_from, self.stage, observation.tick, state)
+            entered = before.entered if before and before.stage == self.stage else hex
+            last[piece] = Sighting(hex, came_from, entered, self.stage, observation.tick, state)
         shots = self.shots
         for shooter, target in observation.shots[len(shots) :]:
             # A destroyed target is no longer in the observation; it was where we last had it.
@@ -107,7 +109,7 @@ class Evidence(NamedTuple):
 
     @property
     def known(self) -> dict[int, int]:
-        """piece -> hex, for those whose place is certain: while the enemy cannot move, all that this stage has shown."""
+        """piece -> hex, where that is certain: while the enemy cannot move, all that this stage has shown."""
         return self.seen if self.enemy_moves else self.sighted
 
     def miss(self) -> np.ndarray:

@@ -20,7 +20,9 @@ def moves_in(scenario: Scenario, game: Game, side: Side) -> np.ndarray:
     opening = np.diff(game.stage, prepend=0) > 0
     entered = np.diff(hexes, axis=0, prepend=hexes[:1]) != 0
     frame, piece = np.nonzero((opening[:, None] | entered) & own_stage[:, None] & (end != GONE))
-    return np.column_stack([roster.kind[piece], ~opening[frame], hexes[frame, piece], end[frame, piece], game.stage[frame]]).astype(np.int32)
+    return np.column_stack(
+        [roster.kind[piece], ~opening[frame], hexes[frame, piece], end[frame, piece], game.stage[frame]]
+    ).astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +42,13 @@ class Habits:
 
     @cached_property
     def _keys(self) -> np.ndarray:
-        return (self.entries[:, KIND].astype(np.int64) * 2 + self.entries[:, ON_THE_WAY]) * self.size + self.entries[:, FROM]
+        return (self.entries[:, KIND].astype(np.int64) * 2 + self.entries[:, ON_THE_WAY]) * self.size + self.entries[
+            :, FROM
+        ]
 
-    def spread(self, kinds: np.ndarray, on_the_way: np.ndarray, origins: np.ndarray, chances: np.ndarray, stage: int) -> np.ndarray:
+    def spread(
+        self, kinds: np.ndarray, on_the_way: np.ndarray, origins: np.ndarray, chances: np.ndarray, stage: int
+    ) -> np.ndarray:
         """[2, pieces, hexes] where moves from `origins` [pieces, origins] ended: near `stage`, and at any stage."""
         keys = ((kinds * 2 + on_the_way)[:, None] * self.size + origins).ravel()
         first, last = np.searchsorted(self._keys, [keys, keys + 1])

@@ -79,7 +79,9 @@ def encode(viewer: Viewer, layout: Layout, observation: Observation) -> Frames:
     living = [piece for piece, name in enumerate(viewer.enemy.names) if name not in observation.destroyed]
     hexes[1, living], bits[1, living, 0] = HIDDEN, True
     for index, (roster, states) in enumerate(((viewer.own, observation.own), (viewer.enemy, observation.seen))):
-        hexes[index, [roster.index[name] for name in states]] = [viewer.board.flat(state.hex) for state in states.values()]
+        hexes[index, [roster.index[name] for name in states]] = [
+            viewer.board.flat(state.hex) for state in states.values()
+        ]
         _piece_bits(bits[index], roster, dict(states))
     holders = observation.objectives or [None] * len(scenario.objectives)
     held = np.array([holder == side for holder in holders for side in SIDES], bool)
@@ -138,7 +140,9 @@ def action_labels(scenario: Scenario, layout: Layout, game: Game, side: Side) ->
     lifted = (before[..., attribute.SUPPRESSED] > 0) & (after[..., attribute.SUPPRESSED] == 0)
     others = [on_foot[0] & ~on_foot[1], ~on_foot[0] & on_foot[1], fired[1:, columns], occupied]
     others += [raised(attribute.CONCEALED), raised(attribute.MARCHING), lifted, moved]
-    done = np.concatenate([steps & moved[..., None], np.stack(others, axis=-1)], axis=-1)  # [frames - 1, pieces, ACTIONS]
+    done = np.concatenate(
+        [steps & moved[..., None], np.stack(others, axis=-1)], axis=-1
+    )  # [frames - 1, pieces, ACTIONS]
     done &= ((hexes[1:] != GONE) & (game.stage[1:] == game.stage[:-1])[:, None])[..., None]
     # Where a frame shows several things, the earliest in ACTIONS names it.
     by_action = done.transpose(0, 2, 1).reshape(len(game) - 1, len(ACTIONS) * len(columns))

@@ -9,6 +9,7 @@ from fogcast.features.evidence import Evidence, Move
 
 CLUSTERINGS = 4  # independent ones, pooled, so that the mixture is smooth
 GAMES_A_PLAN, SMALLEST_PLAN, MOST_PLANS = 5, 3, 80
+RECENCY = 0.6  # the weight of one of an opponent's games, against the one after it
 FORGET = 0.7  # of the evidence, at each move: players leave their plans
 OTHERS_COUNT = 0.5  # the weight of other pieces' evidence, against a piece's own
 PLAN, STAGE, PIECE, HEX, COUNT = range(5)
@@ -32,7 +33,9 @@ class Plans:
     @classmethod
     def remembered(cls, starts: np.ndarray) -> "Plans":
         """Each of an opponent's games, oldest first, is a plan; the latest count most."""
-        return cls.of(starts, np.arange(len(starts))[None], 0.6 ** np.arange(len(starts))[::-1])
+        plans = cls.of(starts, np.arange(len(starts))[None], RECENCY ** np.arange(len(starts))[::-1])
+        plans.entries[:, COUNT] = np.ceil(100 * plans.weight[plans.entries[:, PLAN]])
+        return plans
 
     @classmethod
     def clustered(cls, starts: np.ndarray, centres: np.ndarray, opening: int, rng: np.random.Generator) -> "Plans":
@@ -41,16 +44,20 @@ class Plans:
             return cls(np.zeros((0, 5), np.int32), np.ones(1, np.float32))
         games, early = len(starts), starts[:, 1 : opening + 1].reshape(len(starts), -1)
         places, present = centres[early], early >= 0
-        members, sizes = [], []
+        members: list[np.ndarray] = []
+        sizes: list[np.ndarray] = []
         for _ in range(CLUSTERINGS):
             seeds = rng.permutation(games)[: np.clip(games // GAMES_A_PLAN, 1, MOST_PLANS)]
             gaps = np.empty((games, len(seeds)))
             for column, seed in enumerate(seeds):
                 apart = np.sqrt(np.minimum(np.linalg.norm(places - places[seed], axis=-1), 6))
                 gaps[:, column] = np.where(present & present[seed], apart, 1.5).mean(axis=1)
-            while gaps.shape[1] > 1 and (counts := np.bincount(gaps.argmin(axis=1), minlength=gaps.shape[1])).min() < SMALLEST_PLAN:
+            while (
+                gaps.shape[1] > 1
+                and (counts := np.bincount(gaps.argmin(axis=1), minlength=gaps.shape[1])).min() < SMALLEST_PLAN
+            ):
                 gaps = np.delete(gaps, counts.argmin(), axis=1)
-            members.append(gaps.argmin(axis=1) + sum(map(len, sizes)))
+            members.append(gaps.argmin(axis=1) + sum(len(each) for each in sizes))
             sizes.append(np.bincount(gaps.argmin(axis=1), minlength=gaps.shape[1]))
         return cls.of(starts, np.array(members), np.concatenate(sizes))
 
@@ -60,12 +67,14 @@ class Plans:
             return self
         entries = np.vstack([self.entries, newer.entries + np.array([len(self.weight), 0, 0, 0, 0], np.int32)])
         boost = max(self.weight.sum() / newer.weight.sum() / 2, 1)
-        return Plans(entries[entries[:, STAGE].argsort(kind="stable")], np.concatenate([self.weight, newer.weight * boost]))
+        return Plans(
+            entries[entries[:, STAGE].argsort(kind="stable")], np.concatenate([self.weight, newer.weight * boost])
+        )
 
     @cached_property
     def _stages(self) -> dict[int, tuple[np.ndarray, ...]]:
         """By stage: each entry's piece, hex, place in [pieces, plans], and share of that place's games."""
-        stages = {}
+        stages: dict[int, tuple[np.ndarray, ...]] = {}
         for rows in np.split(self.entries, np.flatnonzero(np.diff(self.entries[:, STAGE])) + 1):
             if len(rows):
                 piece, hex = rows[:, PIECE].astype(np.intp), rows[:, HEX].astype(np.intp)
@@ -101,7 +110,9 @@ class Plans:
         fit = self._fit(before.stage, before, before.miss(), passed) if before.observed else 0
         return FORGET * (fit + (np.zeros((len(before.viewer.enemy), len(self.weight))) if earlier is None else earlier))
 
-    def predict(self, settled: np.ndarray, move: Move, now: Evidence, miss: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def predict(
+        self, settled: np.ndarray, move: Move, now: Evidence, miss: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """[pieces, hexes] at the end of `move`; and [pieces] how well the likely plans fit, as a log-likelihood."""
         if now.stage not in self._stages:
             return np.zeros(miss.shape, np.float32), np.zeros(len(miss))

@@ -11,7 +11,7 @@ import numpy as np
 from fogcast.errors import FogcastError
 from fogcast.features.evidence import normalised
 from fogcast.features.habits import Habits, moves_in
-from fogcast.features.plans import CLUSTERINGS, COUNT, HEX, PIECE, STAGE, Plans
+from fogcast.features.plans import COUNT, HEX, PIECE, STAGE, Plans
 from fogcast.features.positions import stage_starts
 from fogcast.files import atomic, open_zip
 from fogcast.game import SIDES, Game, Scenario, Side
@@ -32,23 +32,37 @@ class Record(NamedTuple):
 
 
 class SidePriors:
-    def __init__(self, scenario: Scenario, side: Side, plans: Plans, habits: Habits) -> None:
+    def __init__(
+        self, scenario: Scenario, side: Side, plans: Plans, habits: Habits, cache_bytes: int = CACHE_BYTES
+    ) -> None:
         self.scenario, self.roster, self.plans, self.habits = scenario, scenario.rosters[side], plans, habits
-        self.usual = lru_cache(max(CACHE_BYTES // (4 * len(USUAL) * len(self.roster) * scenario.board.size), 1))(self._usual)
+        self.usual = lru_cache(max(cache_bytes // (4 * len(USUAL) * len(self.roster) * scenario.board.size), 1))(
+            self._usual
+        )
+
+    @classmethod
+    def remembered(cls, scenario: Scenario, side: Side, games: Sequence[Game]) -> "SidePriors":
+        """The same counts for one player's games, oldest first. There is one of these for each game in play."""
+        starts, moves = zip(*(Record.of(scenario, game, side) for game in games))
+        return cls(
+            scenario, side, Plans.remembered(np.stack(starts)), Habits.of(np.concatenate(moves), scenario.board.size), 0
+        )
 
     def _counts(self, first: int, last: int) -> np.ndarray:
         """[pieces, hexes] over stages `first` to `last`."""
         entries, size = self.plans.entries, self.scenario.board.size
         rows = entries[slice(*np.searchsorted(entries[:, STAGE], [first, last + 1]))]
         counts = np.bincount(rows[:, PIECE] * size + rows[:, HEX], rows[:, COUNT], len(self.roster) * size)
-        return (counts / CLUSTERINGS).astype(np.float32).reshape(-1, size)
+        return counts.astype(np.float32).reshape(-1, size)
 
     def _usual(self, stage: int) -> np.ndarray:
         """[USUAL, pieces, hexes] where each piece is as `stage` begins, and five smoother relatives of that."""
         kind, turn, stages = self.roster.kind, len(self.scenario.turns), self.scenario.stages
         now = self._counts(stage, stage)
         twins = ((kind[:, None] == kind) & ~np.eye(len(kind), dtype=bool)).astype(np.float32)
-        late = (twins + np.eye(len(kind), dtype=np.float32) + np.float32(0.2)) @ self._counts(stages // 3 + 1, stages + 1)
+        late = (twins + np.eye(len(kind), dtype=np.float32) + np.float32(0.2)) @ self._counts(
+            stages // 3 + 1, stages + 1
+        )
         nearby = np.pad(now + twins @ now / 2, ((0, 0), (0, 1)))[:, self.scenario.board.neighbours].sum(axis=2)
         earlier, later = self._counts(stage - turn, stage - turn), self._counts(stage + turn, stage + 2 * turn)
         return normalised(np.stack([now, twins @ now, earlier, later, late, nearby]))
@@ -56,14 +70,18 @@ class SidePriors:
 
 class Priors(dict[Side, SidePriors]):
     @classmethod
-    def fit(cls, scenario: Scenario, records: Sequence[dict[Side, Record]], seed: int, inherited: "Priors | None" = None) -> "Priors":
+    def fit(
+        cls, scenario: Scenario, records: Sequence[dict[Side, Record]], seed: int, inherited: "Priors | None" = None
+    ) -> "Priors":
         """Count `records`, on top of the counts of a model that is being adapted."""
         priors, rng, size = cls(), np.random.default_rng(seed), scenario.board.size
         for side in SIDES:
             shape = (len(records), scenario.stages + 2, len(scenario.rosters[side]))
             starts = np.array([record[side].starts for record in records], np.int32).reshape(shape)
             plans = Plans.clustered(starts, scenario.board.centres, scenario.contact + 3, rng)
-            habits = Habits.of(np.concatenate([np.zeros((0, 5), np.int32), *(record[side].moves for record in records)]), size)
+            habits = Habits.of(
+                np.concatenate([np.zeros((0, 5), np.int32), *(record[side].moves for record in records)]), size
+            )
             if inherited:
                 plans, habits = inherited[side].plans.plus(plans), inherited[side].habits.plus(habits)
             priors[side] = SidePriors(scenario, side, plans, habits)
@@ -88,7 +106,9 @@ class Priors(dict[Side, SidePriors]):
                         np.load(io.BytesIO(archive.read(f"{side}_{name}.npy")), allow_pickle=False).T.copy()
                         for name in ("plans", "weights", "habits")
                     )
-                    priors[side] = SidePriors(scenario, side, Plans(plans, weights), Habits(habits, scenario.board.size))
+                    priors[side] = SidePriors(
+                        scenario, side, Plans(plans, weights), Habits(habits, scenario.board.size)
+                    )
         except (OSError, KeyError, ValueError) as error:
             raise FogcastError(f"{path}: missing or damaged ({error})") from None
         return priors

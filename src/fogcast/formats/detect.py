@@ -28,7 +28,11 @@ def _files(paths: Sequence[Path]) -> list[Path]:
         found = list(itertools.islice(path.rglob("*"), MAX_FILES + 1)) if path.is_dir() else [path]
         if len(found) > MAX_FILES:
             raise FogcastError(f"{path}: more than the limit of {MAX_FILES:,} files")
-        files += sorted(file for file in found if file.is_file() and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts))
+        files += sorted(
+            file
+            for file in found
+            if file.is_file() and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
+        )
     return list(dict.fromkeys(files))
 
 
@@ -40,7 +44,10 @@ def _only(found: list[Path], wanted: str, paths: Sequence[Path]) -> Path:
 
 
 def open_sources(
-    paths: Sequence[Path], board: Path | None = None, scenario: Scenario | Path | None = None, filters: Filters | None = None
+    paths: Sequence[Path],
+    board: Path | None = None,
+    scenario: Scenario | Path | None = None,
+    filters: Filters | None = None,
 ) -> Iterator[Source]:
     """The games under `paths`. `scenario` is a `Scenario`, or the path of Miaosuan's own scenario file."""
     files = _files(paths)
@@ -51,7 +58,11 @@ def open_sources(
             folders[file.parent].append(file)
     exports = [Tables(its) for its in folders.values()]
     zips = [file for file in files if file.suffix.lower() == ".zip"]
-    tables = [file for file in files if file.suffix.lower() in (".csv", ".tsv", ".txt") or (file in paths and file not in zips)]
+    tables = [
+        file
+        for file in files
+        if file.suffix.lower() in (".csv", ".tsv", ".txt") or (file in paths and file not in zips)
+    ]
 
     if any(FILE_NAME.fullmatch(file.name) for file in files):
         maps = [file for file in maps if file.name.lower() == "map83.csv"] or maps
@@ -62,15 +73,22 @@ def open_sources(
         for export in logged:
             yield open_raw(export, _only(maps, "such as map83.csv", paths), sight, filters)
     elif zips:
-        map_path = _only([board] if board else [file for file in files if file.name.lower() == "basic.json"], "basic.json", paths)
+        map_path = _only(
+            [board] if board else [file for file in files if file.name.lower() == "basic.json"], "basic.json", paths
+        )
         given = miaosuan.read_scenario(map_path, scenario) if isinstance(scenario, Path) else scenario
         yield replay.open_replays(zips, miaosuan.read_board(map_path), given)
     elif tables and isinstance(scenario, Scenario):
         for table in tables:
             yield open_plain(table, scenario)
     elif exports:
-        raise FogcastError(f"{next(iter(folders))}: AAGWS tables, but no action log (actionrecord.csv or RoomRecord.csv) and no feature files")
+        raise FogcastError(
+            f"{next(iter(folders))}: AAGWS tables, but no action log (actionrecord.csv or RoomRecord.csv) "
+            "and no feature files"
+        )
     elif tables:
         raise FogcastError(f"{tables[0]}: a CSV of positions needs --scenario, a TOML file or a dataset")
     else:
-        raise FogcastError(f"{paths[0]}: no games found (AAGWS feature files or tables, Miaosuan zips, or a CSV of positions)")
+        raise FogcastError(
+            f"{paths[0]}: no games found (AAGWS feature files or tables, Miaosuan zips, or a CSV of positions)"
+        )

@@ -48,14 +48,19 @@ def _read_game(path: Path, scenario: Scenario, table: pl.DataFrame) -> Game:
         row["carrier"] = _choose(path, row, "carrier", roster.names) if row["carrier"] else None
         _check(path, scenario, row)
         winner = row["winner"] and (*SIDES, "draw")[_choose(path, row, "winner", (*SIDES, "draw"))]
-        about |= {name: value for name, value in (("winner", winner), (f"{side}_player", row["player"]), ("started", row["started"])) if value}
+        about |= {
+            name: value
+            for name, value in (("winner", winner), (f"{side}_player", row["player"]), ("started", row["started"]))
+            if value
+        }
     # Where the scenario gives no start, a piece begins where it is first listed.
     for row in rows:
         if record.hexes[row["column"]] == GONE and row["row"] is not None:
             record.hexes[row["column"]] = scenario.board.flat((row["row"], row["col"]))
     for (stage, frame), group in groupby(rows, key=lambda row: (row["stage"], row["frame"])):
         record.open_stages(stage)
-        span, listed = scenario.ticks_per_stage, set()
+        span = scenario.ticks_per_stage
+        listed: set[int] = set()
         take = partial(record.frame, scored=span is None, tick=span and stage * span - 1)
         for row in group:
             if row["column"] in listed and frame is None:
@@ -74,7 +79,9 @@ def _check(path: Path, scenario: Scenario, row: dict[str, Any]) -> None:
     if (row["row"] is None) != (row["col"] is None):
         raise FogcastError(f"{place}, row and col: give both, or neither for a destroyed piece")
     if row["row"] is not None and not board.contains((row["row"], row["col"])):
-        raise FogcastError(f"{place}, row and col: ({row['row']}, {row['col']}) is off the {board.rows} x {board.cols} map")
+        raise FogcastError(
+            f"{place}, row and col: ({row['row']}, {row['col']}) is off the {board.rows} x {board.cols} map"
+        )
     for name in ATTRIBUTES[:CARRIER]:
         if not 0 <= (row[name] or 0) <= 1000:
             raise FogcastError(f"{place}, {name}: {row[name]} is not from 0 to 1000")

@@ -45,7 +45,9 @@ def read_scenario_file(path: Path) -> Scenario:
     pieces, places = _pieces(path, content)
     sights = {"game": content.pop("sight", {})}
     try:
-        scenario = Scenario.model_validate({"name": path.stem, **content, "board": board, "pieces": pieces, "sights": sights})
+        scenario = Scenario.model_validate(
+            {"name": path.stem, **content, "board": board, "pieces": pieces, "sights": sights}
+        )
     except ValidationError as error:
         message = str(invalid(error, path)).replace("sights.game", "sight")
         for index, place in enumerate(places):
@@ -85,7 +87,9 @@ def _drawn(path: Path, key: str, drawing: str, alphabet: str) -> np.ndarray:
             raise FogcastError(f"{path}: map.{key}, row {number}: {len(row)} hexes, but row 0 has {len(rows[0])}")
         for col, symbol in enumerate(row):
             if symbol not in alphabet:
-                raise FogcastError(f"{path}: map.{key}, row {number}, column {col}: unknown symbol {symbol!r}; use one of {alphabet}")
+                raise FogcastError(
+                    f"{path}: map.{key}, row {number}, column {col}: unknown symbol {symbol!r}; use one of {alphabet}"
+                )
     return np.array([list(row) for row in rows])
 
 
@@ -104,11 +108,15 @@ def _board(path: Path, spec: MapSpec) -> Board:
         if spec.heights is not None:
             height = np.vectorize(HEIGHTS.index)(_drawn(path, "heights", spec.heights, HEIGHTS))
             if height.shape != symbols.shape:
-                raise FogcastError("{}: map.heights is {} x {}, but map.terrain is {} x {}".format(path, *height.shape, *symbols.shape))
+                raise FogcastError(
+                    "{}: map.heights is {} x {}, but map.terrain is {} x {}".format(path, *height.shape, *symbols.shape)
+                )
     else:
         raise FogcastError(f"{path}: map: give either `terrain` (and `heights`) or `csv`")
-    cost = np.where(road, 1, np.vectorize((TERRAIN_COST | spec.costs).get, [float])(names))
-    return Board(names.shape[0], names.shape[1], np.vectorize(TERRAINS.index)(names), height - height.min(), road, cost)
+    costs = np.where(road, 1, np.vectorize((TERRAIN_COST | spec.costs).get, [float])(names))
+    return Board(
+        names.shape[0], names.shape[1], np.vectorize(TERRAINS.index)(names), height - height.min(), road, costs
+    )
 
 
 def _listed(path: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -117,7 +125,9 @@ def _listed(path: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     cells: dict[tuple[int, int], tuple[str, int, bool]] = {}
     for line, row, col, terrain, height, road in table.iter_rows():
         if not (0 <= row < MAX_SIDE and 0 <= col < MAX_SIDE) or (row, col) in cells:
-            raise FogcastError(f"{path}, row {line}, row and col: ({row}, {col}) is listed twice, or outside 0 to {MAX_SIDE - 1}")
+            raise FogcastError(
+                f"{path}, row {line}, row and col: ({row}, {col}) is listed twice, or outside 0 to {MAX_SIDE - 1}"
+            )
         if terrain.lower() not in TERRAINS:
             raise FogcastError(f"{path}, row {line}, terrain: {unknown('terrain', terrain, TERRAINS)}")
         if abs(height or 0) > 10_000:
@@ -127,5 +137,7 @@ def _listed(path: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     for place in np.ndindex(shape):
         if place not in cells:
             raise FogcastError(f"{path}: no row for hex {place}; rows and columns count from 0")
-    names, heights, roads = (np.array(values).reshape(shape) for values in zip(*(cells[place] for place in sorted(cells))))
+    names, heights, roads = (
+        np.array(values).reshape(shape) for values in zip(*(cells[place] for place in sorted(cells)))
+    )
     return names, heights, roads

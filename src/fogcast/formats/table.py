@@ -66,7 +66,11 @@ def read_table(path: Path, required: Columns, optional: Columns | None = None) -
                 places[names] = header.index(found[0])
         lines, cells = [], []
         for line, row in _rows(text, separator):
-            if line <= header_line or not "".join(row).strip() or (_key(row[0]) == header[0] and [*map(_key, row)] == header):
+            if (
+                line <= header_line
+                or not "".join(row).strip()
+                or (_key(row[0]) == header[0] and [*map(_key, row)] == header)
+            ):
                 continue
             if "".join(row[len(header) :]).strip():
                 raise FogcastError(f"{path}, row {line}: {len(row)} fields, but the header has {len(header)}")
@@ -95,7 +99,11 @@ def _convert(raw: pl.Series, kind: type, path: Path) -> pl.Series:
     if kind is str:
         return raw.replace("", None)
     if kind is bool:
-        return raw.str.to_lowercase().str.replace(r"[.,]0+$", "").replace_strict(FLAGS, default=None, return_dtype=pl.Boolean)
+        return (
+            raw.str.to_lowercase()
+            .str.replace(r"[.,]0+$", "")
+            .replace_strict(FLAGS, default=None, return_dtype=pl.Boolean)
+        )
     if kind is float:
         return raw.str.replace(",", ".").cast(pl.Float64, strict=False).fill_nan(None)
     if kind is int:
@@ -105,7 +113,8 @@ def _convert(raw: pl.Series, kind: type, path: Path) -> pl.Series:
 
 
 _DATE = re.compile(
-    r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?:[ T]+(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*([ap]m)?Z?)?", re.IGNORECASE
+    r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?:[ T]+(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*([ap]m)?Z?)?",
+    re.IGNORECASE,
 )
 
 

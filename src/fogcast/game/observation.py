@@ -45,5 +45,7 @@ class Observation:
 
     def bare(self) -> "Observation":
         """Without optional attributes, objectives and shots: what the simplest client sends."""
-        own, seen = ({name: PieceState(piece.hex) for name, piece in pieces.items()} for pieces in (self.own, self.seen))
+        own, seen = (
+            {name: PieceState(piece.hex) for name, piece in pieces.items()} for pieces in (self.own, self.seen)
+        )
         return replace(self, own=own, seen=seen, objectives=None, shots=())

@@ -6,14 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, model_validator
 
-from fogcast.board import Board, Hex, Movement, Sight, Travel, Vision
+from fogcast.board import Board, Hex, Sight, Travel, Vision
 from fogcast.board.sight import Range
 from fogcast.errors import unknown
+
+if TYPE_CHECKING:
+    from fogcast.board.movement import Movement
 
 Side = Literal["red", "blue"]
 SIDES: tuple[Side, Side] = ("red", "blue")
@@ -177,7 +180,9 @@ class Scenario(BaseModel):
         return [self.board.flat(objective.hex) for objective in self.objectives]
 
     @cached_property
-    def movement(self) -> dict[Travel, Movement]:
+    def movement(self) -> dict[Travel, "Movement"]:
+        from fogcast.board.movement import Movement  # SciPy is slow to import, and reading a dataset needs none of it
+
         travels: set[Travel] = {"vehicle", *(piece.travel for piece in self.pieces)}
         return {travel: Movement(self.board, travel, self.slopes) for travel in travels}
 

@@ -18,7 +18,7 @@ def _known(roster: Roster, name: str, field: str) -> None:
 
 
 def checked(scenario: Scenario, side: Side, observation: Observation, previous: Observation | None) -> Observation:
-    """The observation with containers of its own, so that the caller may reuse theirs. The destroyed stay so until seen."""
+    """A copy with containers of its own, so that callers may reuse theirs. The destroyed stay so until seen."""
     board, own, enemy = scenario.board, scenario.rosters[side], scenario.rosters[other(side)]
     stage, tick = observation.stage, observation.tick
     if not 1 <= stage <= scenario.stages:
@@ -47,11 +47,13 @@ def checked(scenario: Scenario, side: Side, observation: Observation, previous: 
     holders = None if observation.objectives is None else tuple(observation.objectives)
     if holders is not None and (len(holders) != len(scenario.objectives) or not {*holders} <= {*SIDES, None}):
         raise _fault("objectives", f"expected {len(scenario.objectives)} entries, each red, blue or null")
-    visible = observation.visible and {name: _hexes(scenario, name, hexes) for name, hexes in observation.visible.items()}
+    visible = observation.visible and {
+        name: _hexes(scenario, name, hexes) for name, hexes in observation.visible.items()
+    }
     destroyed = {*observation.destroyed, *(previous.destroyed if previous else ())} - observation.seen.keys()
     return replace(
-        observation, own=dict(observation.own), seen=dict(observation.seen), destroyed=frozenset(destroyed), objectives=holders,
-        visible=visible, shots=tuple(observation.shots),
+        observation, own=dict(observation.own), seen=dict(observation.seen), destroyed=frozenset(destroyed),
+        objectives=holders, visible=visible, shots=tuple(observation.shots),
     )  # fmt: skip
 
 
@@ -60,6 +62,10 @@ def _hexes(scenario: Scenario, name: str, given: object) -> np.ndarray:
     if name not in scenario.classes:
         raise _fault(field, unknown("sight class", name, scenario.classes))
     hexes = np.array(list(given) if isinstance(given, set | frozenset) else given)
-    if hexes.size and (hexes.ndim != 1 or hexes.dtype.kind not in "iu" or hexes.min() < 0 or hexes.max() >= scenario.board.size):
-        raise _fault(field, f"expected flat hexes (row * {scenario.board.cols} + col) from 0 to {scenario.board.size - 1}")
+    if hexes.size and (
+        hexes.ndim != 1 or hexes.dtype.kind not in "iu" or hexes.min() < 0 or hexes.max() >= scenario.board.size
+    ):
+        raise _fault(
+            field, f"expected flat hexes (row * {scenario.board.cols} + col) from 0 to {scenario.board.size - 1}"
+        )
     return hexes

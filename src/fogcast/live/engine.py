@@ -88,11 +88,19 @@ class Engine:
         scenario = self.template.scenario
         pieces = {side: roster.names for side, roster in scenario.rosters.items()}
         sizes = {"rows": scenario.board.rows, "cols": scenario.board.cols, "stages": scenario.stages}
-        return {"model": self.template.model.name, "scenario": scenario.name, **sizes, "pieces": pieces, "classes": scenario.classes}
+        return {
+            "model": self.template.model.name,
+            "scenario": scenario.name,
+            **sizes,
+            "pieces": pieces,
+            "classes": scenario.classes,
+        }
 
 
 def _report(belief: Belief, request: protocol.Reporting) -> Reply:
-    pieces: dict[str, Reply] = {name: {"seen": piece.seen, "top": piece.top(request.top)} for name, piece in belief.items()}
+    pieces: dict[str, Reply] = {
+        name: {"seen": piece.seen, "top": piece.top(request.top)} for name, piece in belief.items()
+    }
     if request.grid:
         for name, piece in belief.items():
             pieces[name]["grid"] = piece.flat.tolist()

@@ -45,7 +45,9 @@ class ObservationMessage(Message):
     shots: tuple[ShotMessage, ...] = Field((), max_length=10_000, description="fired at us so far in this stage")
 
     def observation(self) -> Observation:
-        own, seen = ({name: PieceState(**vars(piece)) for name, piece in pieces.items()} for pieces in (self.own, self.seen))
+        own, seen = (
+            {name: PieceState(**vars(piece)) for name, piece in pieces.items()} for pieces in (self.own, self.seen)
+        )
         shots = tuple(Shot(shot.shooter, shot.target) for shot in self.shots)
         return Observation(self.stage, own, seen, self.destroyed, self.objectives, self.visible, shots, self.tick)
 
@@ -100,4 +102,7 @@ OPERATIONS: dict[str, type[Request]] = {
 
 def request_schema() -> dict[str, Any]:
     schema = TypeAdapter(New | Observe | ObserveMiaosuan | Forecast | Sample | End | Version).json_schema()
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "A request to the Fogcast engine"} | schema
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "A request to the Fogcast engine",
+    } | schema

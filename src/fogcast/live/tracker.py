@@ -46,7 +46,9 @@ class Tracker:
             log.warning(self.model.note)
         self._history = None if history is None else History(history, self._scenario)
         if self._history and not self.model.remembers:
-            raise FogcastError(f"{self.model.name} cannot use a history; a `belief` model trained on named players can", "history")
+            raise FogcastError(
+                f"{self.model.name} cannot use a history; a `belief` model trained on named players can", "history"
+            )
         self._begin(side, opponent)
 
     def _begin(self, side: Side, opponent: str | None) -> None:
@@ -89,7 +91,9 @@ class Tracker:
         observation = checked(scenario, self.side, observation, self.observation)
         if scenario is not self.scenario:
             if not isinstance(predictor, Rules):
-                log.warning("Using `rules` from here on: the game has a piece that %s was not made for.", self.model.name)
+                log.warning(
+                    "Using `rules` from here on: the game has a piece that %s was not made for.", self.model.name
+                )
             predictor = Rules(scenario)
             state = predictor.adopt(state) if isinstance(state, FilterState) else predictor.start(self.side, self.sight)
         state = predictor.update(state, observation)

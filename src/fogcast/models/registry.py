@@ -67,7 +67,9 @@ def catalogue() -> list[dict[str, Any]]:
     ]
 
 
-def load_model(model: str | os.PathLike[str] | Predictor | None, scenario: Scenario, dataset: Dataset | None = None) -> Model:
+def load_model(
+    model: str | os.PathLike[str] | Predictor | None, scenario: Scenario, dataset: Dataset | None = None
+) -> Model:
     """None is the shipped model for `scenario`, or else `rules`. The histograms count `dataset`'s training games."""
     if isinstance(model, Predictor):
         return Model(type(model).__name__, model)
@@ -89,7 +91,9 @@ def load_model(model: str | os.PathLike[str] | Predictor | None, scenario: Scena
 
 
 def _shipped_for(scenario: Scenario) -> Path | None:
-    return next((folder for folder, manifest in _shipped().items() if manifest.fingerprint == scenario.fingerprint), None)
+    return next(
+        (folder for folder, manifest in _shipped().items() if manifest.fingerprint == scenario.fingerprint), None
+    )
 
 
 def saved_folder(name: str | None, scenario: Scenario) -> Path:
@@ -101,14 +105,18 @@ def saved_folder(name: str | None, scenario: Scenario) -> Path:
             return folder
         raise FogcastError(f"{NONE_FITS} of {scenario.name}; use `rules`, or train one with `fogcast train`", "model")
     if name in NETWORKS:
-        raise FogcastError(f"{name} must be trained first: `fogcast train DATASET --model {name} --out RUN`, then pass RUN", "model")
+        raise FogcastError(
+            f"{name} must be trained first: `fogcast train DATASET --model {name} --out RUN`, then pass RUN", "model"
+        )
     raise unknown("model or run folder", name, ABOUT, "model")
 
 
 def _plugged_in(reference: str, scenario: Scenario) -> Predictor:
     found = import_plugin(reference)
     if hasattr(found, "state_dict") and not isinstance(found, Predictor):
-        raise FogcastError(f"{reference} is a network: train it with `fogcast train --model {reference}`, then pass the run")
+        raise FogcastError(
+            f"{reference} is a network: train it with `fogcast train --model {reference}`, then pass the run"
+        )
     if callable(found) and (isinstance(found, type) or not isinstance(found, Predictor)):
         found = found(scenario)
     if not isinstance(found, Predictor):

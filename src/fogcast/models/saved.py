@@ -49,7 +49,9 @@ def hashed(game_id: str) -> str:
 
 
 def require_training_extra(purpose: str) -> None:
-    if not all(importlib.util.find_spec(name) for name in ("torch", "accelerate", "safetensors", "onnxscript", "tensorboard")):
+    if not all(
+        importlib.util.find_spec(name) for name in ("torch", "accelerate", "safetensors", "onnxscript", "tensorboard")
+    ):
         raise FogcastError(f'{purpose} needs PyTorch: in the Fogcast checkout, run `pip install ".[train]"`')
 
 

@@ -102,13 +102,10 @@ class BeliefSettings(Settings):
     width: PositiveInt = 48
     blocks: PositiveInt = 2
     candidates: int = Field(192, ge=8, le=4096)  # hexes that the network scores for each piece
-    hex_vector: PositiveInt = 8
-    hex_dropout: Share = 0.2
-    reuse: PositiveInt = 1  # how often each move of a play-through is learnt from
     folds: int = Field(10, ge=2, le=50)
     bare_share: Share = 0.3  # of views with no optional attribute or shot
     skip_share: Share = 0.05  # of views with no observation in the enemy's stage
-    memory_share: Share = 0.4  # of views that are given the opponent's earlier games
+    memory_share: Share = 0.5  # of views that are given the opponent's earlier games
     # Each of these switches one source of evidence off, in training and in play.
     plans: bool = True
     habits: bool = True
@@ -127,8 +124,8 @@ _QUICK_CNN = _QUICK | {"out_channels": 2, "vector_width": 64, "width": 48}
 _QUICK_ELP = _QUICK | {"vector_width": 64, "feed_forward": 128, "width": 48}
 _QUICK_ELP |= {"node_width": 16, "temporal_width": 10, "graph_width": 8}
 
-# name: its settings, the paper preset, and what the quick preset changes
-NETWORKS: dict[str, tuple[type[Settings], dict[str, Any], dict[str, Any]]] = {
+Presets = tuple[type[Settings], dict[str, Any], dict[str, Any]]  # the settings, `paper`, and what `quick` changes
+NETWORKS: dict[str, Presets] = {
     "belief": (BeliefSettings, {}, {}),
     "res-tensor": (ResNetSettings, {"map": False}, _QUICK_RESNET),
     "res-tensor-map": (ResNetSettings, {}, _QUICK_RESNET),
@@ -137,7 +134,7 @@ NETWORKS: dict[str, tuple[type[Settings], dict[str, Any], dict[str, Any]]] = {
     "cnn-msa-gru": (CnnGruSettings, {"attention_heads": 4}, _QUICK_CNN),
     "elp-net": (ElpNetSettings, {}, _QUICK_ELP),
 }
-_PLUGIN = (PluginSettings, {}, {key: value for key, value in _QUICK.items() if key != "channels"})
+_PLUGIN: Presets = (PluginSettings, {}, {key: value for key, value in _QUICK.items() if key != "channels"})
 PRESETS = ("quick", "paper")
 
 

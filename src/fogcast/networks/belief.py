@@ -23,7 +23,7 @@ class Block(nn.Module):
 
 
 class BeliefNetwork(nn.Module):
-    """Two passes over the candidates. The second also sees what the first gave the piece's carrier and twin.
+    """Two passes over the candidates. The second also sees what the first gave the piece's mate and twin.
 
     In each, a hex's weight is the sum of component * exp(output): the components hold the rules, and the network,
     whose outputs start at zero, only has to learn how much each counts here.
@@ -31,14 +31,13 @@ class BeliefNetwork(nn.Module):
 
     def __init__(self, scenario: Scenario, settings: BeliefSettings) -> None:
         super().__init__()
-        width, self.hexes, self.hex_dropout = settings.width, scenario.board.size, settings.hex_dropout
+        width, self.hexes = settings.width, scenario.board.size
         self.stage, self.piece = nn.Embedding(scenario.stages + 1, width), nn.Embedding(len(scenario.pieces), width)
-        self.hex = nn.Embedding(2 * self.hexes, settings.hex_vector)
-        for embedding in (self.stage, self.piece, self.hex):
+        for embedding in (self.stage, self.piece):
             nn.init.normal_(embedding.weight, std=0.05)
         self.read_context = nn.Linear(CONTEXT, width)
         self.modulate = nn.Sequential(nn.SiLU(), nn.Linear(width, width), nn.SiLU(), nn.Linear(width, 2 * width))
-        self.read_hexes = nn.Linear(COMPONENTS + HINTS + settings.hex_vector, width)
+        self.read_hexes = nn.Linear(COMPONENTS + HINTS, width)
         self.blocks = nn.Sequential(*(Block(width) for _ in range(settings.blocks - 1)))
         self.first = nn.Linear(width, COMPONENTS + 1)
         self.read_partners, self.read_summary = nn.Linear(3, width), nn.Linear(2 * width, width)
@@ -49,29 +48,37 @@ class BeliefNetwork(nn.Module):
             nn.init.zeros_(layer.bias)
 
     def forward(
-        self, candidates: Tensor, components: Tensor, hints: Tensor, miss: Tensor, context: Tensor, labels: Tensor, partners: Tensor
+        self,
+        candidates: Tensor,
+        components: Tensor,
+        hints: Tensor,
+        miss: Tensor,
+        context: Tensor,
+        labels: Tensor,
+        partners: Tensor,
     ) -> Tensor:
         """The fields of `Rows` to probabilities [rows, candidates + 1]; the last is for all other hexes together."""
         situation = self.read_context(context) + self.stage(labels[:, 0]) + self.piece(labels[:, 1])  # [rows, width]
         scale, shift = self.modulate(situation)[:, None].chunk(2, dim=-1)
-        places = self.hex(candidates + self.hexes * labels[:, 2:])
-        if self.training:  # whole vectors, so that the network can do without on hexes that it has not met
-            places = places * functional.dropout(torch.ones_like(places[..., :1]), self.hex_dropout)
         components = components.transpose(1, 2)  # [rows, candidates, COMPONENTS]
-        inputs = torch.cat([log_scale(components), hints.transpose(1, 2), places], dim=-1)
+        inputs = torch.cat([log_scale(components), hints.transpose(1, 2)], dim=-1)
         hidden = self.blocks(functional.relu(self.read_hexes(inputs) * (1 + scale) + shift))
         gains = self.first(hidden).float().clamp(max=15).exp()
         weights = ((components * gains[..., 1:]).sum(dim=-1) + 1e-4 * gains[..., 0]) * miss
-        first = weights / (weights.sum(dim=1, keepdim=True) + 1e-12)  # [rows, candidates]
+        first = weights / weights.sum(dim=1, keepdim=True).clamp(min=1e-12)  # [rows, candidates]
 
         # Each row has its own candidates, so the rows meet on the whole board.
         board = torch.zeros_like(first[:, :1]).expand(-1, self.hexes).scatter(1, candidates, first)
-        carrier, twin = (board[row.clamp(min=0)].gather(1, candidates) * (row >= 0)[:, None] for row in partners.unbind(1))
+        mate, twin = (board[row.clamp(min=0)].gather(1, candidates) * (row >= 0)[:, None] for row in partners.unbind(1))
         summary = (first[:, None] @ hidden.float())[:, 0]  # [rows, width]
-        summary = self.read_summary(torch.cat([summary, summary[partners[:, 0].clamp(min=0)] * (partners[:, :1] >= 0)], dim=1))
-        hidden = self.last_block(hidden + self.read_partners(log_scale(torch.stack([first, carrier, twin], dim=-1))) + summary[:, None])
+        summary = self.read_summary(
+            torch.cat([summary, summary[partners[:, 0].clamp(min=0)] * (partners[:, :1] >= 0)], dim=1)
+        )
+        hidden = self.last_block(
+            hidden + self.read_partners(log_scale(torch.stack([first, mate, twin], dim=-1))) + summary[:, None]
+        )
         gains = self.second(hidden).float().clamp(max=15).exp()
-        weights = first * gains[..., 0] + 0.3 * carrier * gains[..., 1] * miss
+        weights = first * gains[..., 0] + 0.3 * mate * gains[..., 1] * miss
         rest = 0.01 * self.elsewhere(functional.silu(summary + situation)).float().clamp(max=15).exp()
-        weights = torch.cat([weights, rest * (weights.sum(dim=1, keepdim=True) + 1e-12)], dim=1)
+        weights = torch.cat([weights, rest * weights.sum(dim=1, keepdim=True).clamp(min=1e-12)], dim=1)
         return weights / weights.sum(dim=1, keepdim=True)

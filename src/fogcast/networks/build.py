@@ -38,7 +38,9 @@ def load_weights(network: nn.Module, path: Path) -> None:
     try:
         network.load_state_dict(load_file(path))
     except (OSError, SafetensorError, RuntimeError) as error:
-        raise FogcastError(f"{path}: missing, damaged or for another network ({' '.join(str(error).split())[:200]})") from None
+        raise FogcastError(
+            f"{path}: missing, damaged or for another network ({' '.join(str(error).split())[:200]})"
+        ) from None
 
 
 def open_window_model(model: str, settings: Settings, scenario: Scenario, weights: Path) -> WindowPredictor:

@@ -15,7 +15,9 @@ class CnnGru(WindowNetwork):
         self.pieces, self.vector_width = layout.pieces, settings.vector_width
         self.convolutions = conv_stack(layout.planes, settings.channels, settings.out_channels, settings.convolutions)
         self.attributes = nn.Linear(layout.bits, settings.vector_width)
-        self.attention = SelfAttention(settings.vector_width, settings.attention_heads) if settings.attention_heads else None
+        self.attention = (
+            SelfAttention(settings.vector_width, settings.attention_heads) if settings.attention_heads else None
+        )
         # The heads' first layers, side by side, split by input so that the large spatial half runs once a frame.
         self.from_planes = nn.Linear(settings.out_channels * layout.hexes, layout.pieces * settings.width)
         self.from_vector = nn.Linear(settings.vector_width, layout.pieces * settings.width, bias=False)

@@ -18,7 +18,11 @@ class TransformerLayer(nn.Module):
         super().__init__()
         self.attend = nn.Sequential(nn.LayerNorm(width), SelfAttention(width, heads), nn.Dropout(dropout))
         self.feed = nn.Sequential(
-            nn.LayerNorm(width), nn.Linear(width, feed_forward), nn.GELU(), nn.Linear(feed_forward, width), nn.Dropout(dropout)
+            nn.LayerNorm(width),
+            nn.Linear(width, feed_forward),
+            nn.GELU(),
+            nn.Linear(feed_forward, width),
+            nn.Dropout(dropout),
         )
 
     def forward(self, tokens: Tensor) -> Tensor:
@@ -49,7 +53,9 @@ class DilatedInception(nn.Module):
         super().__init__()
         shares = [(outputs + index) // len(KERNELS) for index in range(len(KERNELS))]
         self.dilation = dilation
-        self.filters = nn.ModuleList(nn.Conv1d(inputs, share, size, dilation=dilation) for share, size in zip(shares, KERNELS))
+        self.filters = nn.ModuleList(
+            nn.Conv1d(inputs, share, size, dilation=dilation) for share, size in zip(shares, KERNELS)
+        )
 
     def forward(self, series: Tensor) -> Tensor:
         """[series, inputs, steps] to [series, outputs, steps]."""
@@ -62,7 +68,10 @@ class TemporalConvolution(nn.Module):
 
     def __init__(self, inputs: int, outputs: int, dilation: int) -> None:
         super().__init__()
-        self.filter, self.gate = DilatedInception(inputs, outputs, dilation), DilatedInception(inputs, outputs, dilation)
+        self.filter, self.gate = (
+            DilatedInception(inputs, outputs, dilation),
+            DilatedInception(inputs, outputs, dilation),
+        )
 
     def forward(self, nodes: Tensor) -> Tensor:
         """[windows, steps, nodes, inputs] to [windows, steps, nodes, outputs]."""
@@ -116,7 +125,9 @@ class ElpNet(WindowNetwork):
         sizes = settings.vector_width, settings.attention_heads, settings.feed_forward, settings.dropout
         self.transformer = nn.Sequential(*(TransformerLayer(*sizes) for _ in range(settings.transformer_layers)))
         widths = [settings.node_width] + [settings.temporal_width] * settings.gnn_layers
-        self.learner = GraphLearner(widths[0], settings.graph_width, settings.neighbours) if settings.gnn_layers else None
+        self.learner = (
+            GraphLearner(widths[0], settings.graph_width, settings.neighbours) if settings.gnn_layers else None
+        )
         self.gnn = nn.ModuleList(GraphLayer(width, settings, 2**layer) for layer, width in enumerate(widths[:-1]))
         inputs = settings.vector_width + self.nodes * widths[-1]
         self.heads = GruHeads(layout.pieces, inputs, settings.width, 1, layout.hexes)

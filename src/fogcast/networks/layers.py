@@ -7,7 +7,9 @@ from torch import Tensor, nn
 
 
 def conv_block(inputs: int, outputs: int, kernel: int = 3) -> nn.Sequential:
-    return nn.Sequential(nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2), nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2), nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)
+    )
 
 
 def conv_stack(inputs: int, channels: int, outputs: int, depth: int) -> nn.Sequential:
@@ -62,7 +64,8 @@ class SelfAttention(nn.Module):
     def forward(self, tokens: Tensor) -> Tensor:
         """[..., tokens, width] to the same."""
         query, key, value = (
-            project(tokens).unflatten(-1, (self.heads, -1)).transpose(-2, -3) for project in (self.query, self.key, self.value)
+            project(tokens).unflatten(-1, (self.heads, -1)).transpose(-2, -3)
+            for project in (self.query, self.key, self.value)
         )
         attention = (query @ key.transpose(-1, -2) / math.sqrt(query.shape[-1])).softmax(dim=-1)
         return (attention @ value).transpose(-2, -3).flatten(-2)

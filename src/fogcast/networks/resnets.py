@@ -11,7 +11,7 @@ from fogcast.networks.layers import WindowNetwork, conv_block, flattened
 class ResBlock(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
-        self.body = nn.Sequential(*conv_block(channels, channels), *conv_block(channels, channels)[:2])
+        self.body = nn.Sequential(*conv_block(channels, channels), *[*conv_block(channels, channels)][:2])
 
     def forward(self, planes: Tensor) -> Tensor:
         return torch.relu(planes + self.body(planes))
@@ -27,10 +27,16 @@ class ResNet(WindowNetwork):
             *(ResBlock(settings.channels) for _ in range(settings.blocks)),
             conv_block(settings.channels, settings.out_channels, kernel=1),
         )
-        self.attributes = nn.Sequential(nn.Linear(layout.bits, settings.vector_width), nn.ReLU()) if settings.vector_width else None
+        self.attributes = (
+            nn.Sequential(nn.Linear(layout.bits, settings.vector_width), nn.ReLU()) if settings.vector_width else None
+        )
         width = settings.out_channels * layout.hexes
         # The paper's heads are one full matrix each. A narrowed network factors their spatial part through `rank`.
-        self.factor = nn.Sequential(nn.Linear(width, settings.rank, bias=False), nn.LayerNorm(settings.rank)) if settings.rank else nn.Identity()
+        self.factor = (
+            nn.Sequential(nn.Linear(width, settings.rank, bias=False), nn.LayerNorm(settings.rank))
+            if settings.rank
+            else nn.Identity()
+        )
         self.heads = nn.Linear((settings.rank or width) + settings.vector_width, layout.pieces * layout.hexes)
 
     def encode(self, planes: Tensor, vector: Tensor) -> Tensor:

@@ -27,13 +27,17 @@ class WindowState(NamedTuple):
 
 def tensors(scenario: Scenario, layout: Layout, frames: Frames, device: torch.device) -> tuple[Tensor, Tensor]:
     """Planes [frames, planes, rows, cols] and vectors [frames, bits]."""
-    return torch.from_numpy(planes(scenario, layout, frames)).to(device), torch.from_numpy(frames.vector).to(device).float()
+    return torch.from_numpy(planes(scenario, layout, frames)).to(device), torch.from_numpy(frames.vector).to(
+        device
+    ).float()
 
 
 def checked_logits(network: nn.Module, layout: Layout, planes: Tensor, vector: Tensor) -> Tensor:
     logits, expected = network(planes, vector), (*vector.shape[:2], layout.pieces, layout.hexes)
     if (shape := tuple(getattr(logits, "shape", ()))) != expected:
-        raise FogcastError(f"{type(network).__name__} gave logits of shape {shape}; [windows, steps, pieces, hexes] is {expected}")
+        raise FogcastError(
+            f"{type(network).__name__} gave logits of shape {shape}; [windows, steps, pieces, hexes] is {expected}"
+        )
     return logits
 
 
@@ -70,9 +74,13 @@ class WindowPredictor:
         distinct = {id(frame): frame for window in windows for frame in window}
         place = {key: index for index, key in enumerate(distinct)}
         # A window that is not yet full repeats its first frame.
-        index = [[place[id(frame)] for frame in window[:1] * (self.window - len(window)) + window] for window in windows]
+        index = [
+            [place[id(frame)] for frame in window[:1] * (self.window - len(window)) + window] for window in windows
+        ]
         device = next(self.network.parameters(), torch.empty(0)).device
-        return *tensors(self.scenario, self.layout, Frames.stack(list(distinct.values())), device), torch.tensor(index, device=device)
+        return *tensors(self.scenario, self.layout, Frames.stack(list(distinct.values())), device), torch.tensor(
+            index, device=device
+        )
 
     @torch.no_grad()
     def _probabilities(self, states: Sequence[WindowState]) -> np.ndarray:

@@ -40,7 +40,7 @@ class PieceBelief:
         """[up to count] flat hexes, likeliest first, ties in row-major order. Impossible hexes are left out."""
         flat = self.flat
         if self.seen or count <= 0:
-            return flat.argmax(keepdims=True)[: max(count, 0)]
+            return flat.argmax(0, keepdims=True)[: max(count, 0)]
         cut = max(len(flat) - count, 0)
         least = np.partition(flat, cut)[cut]
         hexes = (flat >= least if least > 0 else flat > 0).nonzero()[0]
@@ -79,7 +79,13 @@ class Belief(Mapping[str, PieceBelief]):
         self, scenario: Scenario, side: Side, observation: Observation, weights: np.ndarray, sight: str = "game",
         forecast: bool = False,
     ) -> None:  # fmt: skip
-        self.scenario, self.side, self.observation, self.sight, self.forecast = scenario, side, observation, sight, forecast
+        self.scenario, self.side, self.observation, self.sight, self.forecast = (
+            scenario,
+            side,
+            observation,
+            sight,
+            forecast,
+        )
         self.roster, board = scenario.rosters[other(side)], scenario.board
         weights = np.asarray(weights, np.float32)
         if weights.shape != (len(self.roster), board.size):
@@ -132,7 +138,9 @@ class Belief(Mapping[str, PieceBelief]):
     def _carrier(self, piece: int, probabilities: np.ndarray) -> int | None:
         """The living carrier that shares the most probability with `piece`."""
         living = [carrier for carrier in self.roster.carriers[piece] if self.roster.names[carrier] in self._pieces]
-        return max(living, key=lambda carrier: np.minimum(probabilities[piece], probabilities[carrier]).sum(), default=None)
+        return max(
+            living, key=lambda carrier: np.minimum(probabilities[piece], probabilities[carrier]).sum(), default=None
+        )
 
     def chance_in(self, hexes: Iterable[Hex]) -> float:
         """The chance that any enemy is on one of `hexes`, under the same assumptions as `sample`."""

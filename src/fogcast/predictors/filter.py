@@ -99,8 +99,12 @@ class Filter(ABC):
         evidence, weights = state.evidence, normalised(state.start)
         if done := self._elapsed(evidence):
             if not state.ahead:
-                unobserved = evidence.blank(evidence.stage)._replace(observation=state.before.observation, last=state.before.last)
-                end = self.advance(Move(weights, state.before, unobserved), unobserved.blank(evidence.stage + 1), state.learnt)[0]
+                unobserved = evidence.blank(evidence.stage)._replace(
+                    observation=state.before.observation, last=state.before.last
+                )
+                end = self.advance(
+                    Move(weights, state.before, unobserved), unobserved.blank(evidence.stage + 1), state.learnt
+                )[0]
                 state.ahead.append(normalised(end))
             weights = (1 - done) * weights + done * state.ahead[0]
         roster = evidence.viewer.enemy

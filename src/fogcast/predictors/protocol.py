@@ -25,7 +25,9 @@ class Predictor(Protocol):
         """Where the enemy is now."""
 
 
-def beliefs_at(predictor: Predictor, state: Any, observations: Sequence[Observation], wanted: Iterable[int]) -> Iterator[Belief]:
+def beliefs_at(
+    predictor: Predictor, state: Any, observations: Sequence[Observation], wanted: Iterable[int]
+) -> Iterator[Belief]:
     """Play `observations` in order, and yield the belief after each of those at the ascending indices `wanted`."""
 
     def states(state: Any) -> Iterator[Any]:

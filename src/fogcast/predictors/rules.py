@@ -18,4 +18,6 @@ class Rules(Filter):
         old = state.evidence.viewer
         viewer = Viewer(self.scenario, old.side, old.sight)
         start = np.vstack([state.start, np.tile(self.walk.anywhere, (len(viewer.enemy) - len(old.enemy), 1))])
-        return FilterState(state.evidence._replace(viewer=viewer), start, state.before._replace(viewer=viewer), None, None, None, [])
+        return FilterState(
+            state.evidence._replace(viewer=viewer), start, state.before._replace(viewer=viewer), None, None, None, []
+        )

@@ -27,7 +27,9 @@ class Constants:
     cover: float = 1.8  # added to both in town or woods
     dismount: float = -1.55  # log-odds that a passenger goes on foot in a stage
     dismount_near: float = 2.12  # added at an objective
-    stray: float = -4.61  # log of the share that ends anywhere near an objective, as a march or a fault in the record can
+    stray: float = (
+        -4.61
+    )  # log of the share that ends anywhere near an objective, as a march or a fault in the record can
     range: float = 1.5  # the longest walk, in multiples of a piece's movement points
     crossing: float = 0.05  # the chance of passing through a watched hex unseen
 
@@ -57,14 +59,20 @@ class Walk:
             self._step[travel] = movement.matrix(weights.astype(np.float32)).T.tocsr()
         self.from_hex = lru_cache(256)(self._from_hex)
 
-    def _walked(self, sources: np.ndarray, travel: Travel, points: np.ndarray, passing: np.ndarray | None, under_way: np.ndarray) -> np.ndarray:
+    def _walked(
+        self, sources: np.ndarray, travel: Travel, points: np.ndarray, passing: np.ndarray | None, under_way: np.ndarray
+    ) -> np.ndarray:
         """[pieces, hexes] after a stage, from sources of that shape, for pieces with `points` [pieces] of movement."""
         steps = np.minimum(np.ceil(points * self.constants.range), MOST_STEPS)
         moving = np.ascontiguousarray(sources.T)  # [hexes, pieces], as the sparse product wants it
         # A piece that we saw on its way has already chosen to move.
         ended = moving * np.where(steps == 0, np.float32(1), np.where(under_way, self._halt, self._stay[travel]))
         moving = moving - ended
-        stops = np.repeat(self._halt, len(sources), axis=1) if passing is None else np.multiply(passing.T, self._halt, order="C")
+        stops = (
+            np.repeat(self._halt, len(sources), axis=1)
+            if passing is None
+            else np.multiply(passing.T, self._halt, order="C")
+        )
         goes = 1 - stops if passing is None else np.subtract(passing.T, stops, order="C")
         for step in range(1, int(steps.max()) + 1):
             moving = self._step[travel] @ moving
@@ -101,7 +109,9 @@ class Walk:
         crossing = np.float32(self.constants.crossing)
         passing = crossing + (1 - crossing) * viewer.miss(move.during.watched, move.during.seen)
         for travel in self._step:
-            group = [piece for piece in pieces if roster.pieces[piece].travel == travel and piece not in move.during.seen]
+            group = [
+                piece for piece in pieces if roster.pieces[piece].travel == travel and piece not in move.during.seen
+            ]
             if group:
                 points = np.array([roster.pieces[piece].movement for piece in group])
                 under_way = np.array([piece in move.during.sighted for piece in group])

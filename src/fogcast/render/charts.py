@@ -28,7 +28,9 @@ def lines(panels: Mapping[str, Series], x_label: str) -> Figure:
     for axes, (label, series) in zip(all_axes, panels.items()):
         for name, (x, y) in series.items():
             marker = "o" if len(x) < 25 else ""
-            (drawn[name],) = axes.plot(x, y, marker=marker, markersize=3.5, color=COLOURS[names.index(name) % len(COLOURS)])
+            (drawn[name],) = axes.plot(
+                x, y, marker=marker, markersize=3.5, color=COLOURS[names.index(name) % len(COLOURS)]
+            )
         axes.set(xlabel=x_label, ylabel=label)
     figure.legend(drawn.values(), drawn.keys(), loc="outside right upper", frameon=False)
     return figure
@@ -39,7 +41,13 @@ def bars(groups: Sequence[str], series: Mapping[str, Sequence[float]], y_label: 
     figure.set_figwidth(10)
     width = 0.84 / len(series)
     for index, (name, values) in enumerate(series.items()):
-        axes.bar(np.arange(len(groups)) + (index + 0.5) * width - 0.42, values, width, label=name, color=COLOURS[index % len(COLOURS)])
+        axes.bar(
+            np.arange(len(groups)) + (index + 0.5) * width - 0.42,
+            values,
+            width,
+            label=name,
+            color=COLOURS[index % len(COLOURS)],
+        )
     axes.set_xticks(range(len(groups)), groups)
     axes.set_ylabel(y_label)
     figure.legend(loc="outside right upper", frameon=False)
@@ -49,7 +57,10 @@ def bars(groups: Sequence[str], series: Mapping[str, Sequence[float]], y_label: 
 def reliability_plot(results: Sequence[Mapping]) -> Figure:
     """From `evaluate`'s results. On the diagonal, a probability means what it says."""
     series = {
-        result["model"]: ([row["confidence"] for row in result["reliability"]], [row["hit_rate"] for row in result["reliability"]])
+        result["model"]: (
+            [row["confidence"] for row in result["reliability"]],
+            [row["hit_rate"] for row in result["reliability"]],
+        )
         for result in results
     }
     figure = lines({"how often it was the true hex": series}, "probability given to the likeliest hex")

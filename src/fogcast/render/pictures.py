@@ -28,7 +28,14 @@ from fogcast.render import style
 _ANGLES = np.radians(30 - 60 * np.arange(7))  # corners d and d + 1 bound the edge towards neighbour d
 CORNERS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1) / 3**0.5
 HEAT = ScalarMappable(LogNorm(style.FAINTEST, 1), LinearSegmentedColormap.from_list("heat", style.HEAT))
-TRUTH = {"marker": "o", "markersize": 13, "markerfacecolor": "none", "markeredgecolor": "#00a878", "markeredgewidth": 2.4, "linestyle": ""}
+TRUTH = {
+    "marker": "o",
+    "markersize": 13,
+    "markerfacecolor": "none",
+    "markeredgecolor": "#00a878",
+    "markeredgewidth": 2.4,
+    "linestyle": "",
+}
 Window = tuple[np.ndarray, np.ndarray]  # the least and the greatest x, y
 
 
@@ -38,15 +45,26 @@ def _fill(axes: Axes, board: Board, hexes: np.ndarray, **look: object) -> None:
 
 def _window(board: Board, hexes: Iterable[int], margin: float = 3) -> Window:
     points = board.centres[list(hexes) or slice(None)]
-    return np.maximum(points.min(axis=0) - margin, -0.7), np.minimum(points.max(axis=0) + margin, board.centres.max(axis=0) + 0.7)
+    return np.maximum(points.min(axis=0) - margin, -0.7), np.minimum(
+        points.max(axis=0) + margin, board.centres.max(axis=0) + 0.7
+    )
 
 
 def _draw_map(axes: Axes, scenario: Scenario, window: Window) -> None:
     board, (low, high) = scenario.board, window
     shown = np.flatnonzero(((board.centres > low - 1) & (board.centres < high + 1)).all(axis=1))
     _fill(axes, board, shown, facecolors=style.ground_colours(board)[shown], edgecolors="#00000014", linewidths=0.3)
-    axes.add_collection(LineCollection(list(board.centres[style.road_links(board)]), colors=style.ROAD, linewidths=0.9, alpha=0.7))
-    axes.plot(*board.centres[scenario.objective_hexes].T, "*", markersize=12, color="white", markeredgecolor=style.INK, zorder=4)
+    axes.add_collection(
+        LineCollection(list(board.centres[style.road_links(board)]), colors=style.ROAD, linewidths=0.9, alpha=0.7)
+    )
+    axes.plot(
+        *board.centres[scenario.objective_hexes].T,
+        "*",
+        markersize=12,
+        color="white",
+        markeredgecolor=style.INK,
+        zorder=4,
+    )
     axes.set(xlim=(low[0], high[0]), ylim=(high[1], low[1]), aspect="equal")
     rows = np.unique(board.row[shown])
     rows = rows[rows % (5 if len(rows) < 70 else 10) == 0]
@@ -71,21 +89,42 @@ def _counters(axes: Axes, board: Board, places: Mapping[str, Hex], side: Side) -
     box = {"boxstyle": "round,pad=0.15", "facecolor": style.SIDE_COLOURS[side], "edgecolor": "white", "linewidth": 0.6}
     for hex, names in stacks.items():
         x, y = board.centres[hex]
-        axes.text(x, y, "\n".join(names), color="white", size=6, weight="bold", ha="center", va="center", bbox=box, clip_on=True, parse_math=False, zorder=5)
+        axes.text(
+            x,
+            y,
+            "\n".join(names),
+            color="white",
+            size=6,
+            weight="bold",
+            ha="center",
+            va="center",
+            bbox=box,
+            clip_on=True,
+            parse_math=False,
+            zorder=5,
+        )
 
 
 def _draw_belief(axes: Axes, belief: Belief, name: str, truth: Hex | None, window: Window, title: str) -> None:
     board, piece, observation = belief.scenario.board, belief[name], belief.observation
     _draw_map(axes, belief.scenario, window)
     watched = Viewer(belief.scenario, belief.side, belief.sight).watched(observation)
-    _outline(axes, board, watched[belief.roster.sight_class[belief.roster.index[name]]] > 0, style.SIDE_COLOURS[belief.side])
+    _outline(
+        axes, board, watched[belief.roster.sight_class[belief.roster.index[name]]] > 0, style.SIDE_COLOURS[belief.side]
+    )
     warm = np.flatnonzero(piece.flat >= style.FAINTEST)
     _fill(axes, board, warm, facecolors=HEAT.to_rgba(piece.flat[warm]), linewidths=0, zorder=3)
     for side, pieces in ((belief.side, observation.own), (other(belief.side), observation.seen)):
         _counters(axes, board, {each: state.hex for each, state in pieces.items()}, side)
     if truth:
         axes.plot(*board.centres[board.flat(truth)], **TRUTH, zorder=6)  # type: ignore[arg-type]
-    verdict = "in sight" if piece.seen else f"true hex ranks {piece.rank(truth)}, at {piece.grid[truth]:.1%}" if truth else "hidden"
+    verdict = (
+        "in sight"
+        if piece.seen
+        else f"true hex ranks {piece.rank(truth)}, at {piece.grid[truth]:.1%}"
+        if truth
+        else "hidden"
+    )
     axes.set_title(f"{title}: {verdict}", size=10, loc="left", parse_math=False)
 
 
@@ -111,9 +150,19 @@ def heat_maps(panels: Sequence[Panel], title: str) -> Figure:
         _draw_belief(axes, belief, name, truth, window, label)
     for axes in grid[len(panels) :]:
         axes.set_axis_off()
-    figure.colorbar(HEAT, ax=grid.tolist(), shrink=0.6, aspect=30, pad=0.01, format=FuncFormatter(lambda value, _: f"{100 * value:g}%"))
+    figure.colorbar(
+        HEAT,
+        ax=grid.tolist(),
+        shrink=0.6,
+        aspect=30,
+        pad=0.01,
+        format=FuncFormatter(lambda value, _: f"{100 * value:g}%"),
+    )
     colour = style.SIDE_COLOURS[side]
-    keys = {f"{side}'s pieces": Patch(color=colour), f"{side}'s sight": Patch(facecolor=colour + "22", edgecolor=colour)} | _OBJECTIVE_KEY
+    keys = {
+        f"{side}'s pieces": Patch(color=colour),
+        f"{side}'s sight": Patch(facecolor=colour + "22", edgecolor=colour),
+    } | _OBJECTIVE_KEY
     if any(truth for _, _, truth, _ in panels):
         keys["true hex"] = Line2D([], [], **TRUTH)  # type: ignore[arg-type]
     figure.legend(keys.values(), keys.keys(), loc="outside lower center", ncols=len(keys), frameon=False)
@@ -121,7 +170,9 @@ def heat_maps(panels: Sequence[Panel], title: str) -> Figure:
     return figure
 
 
-_OBJECTIVE_KEY: dict = {"objective": Line2D([], [], marker="*", markersize=12, color="white", markeredgecolor=style.INK)}
+_OBJECTIVE_KEY: dict = {
+    "objective": Line2D([], [], marker="*", markersize=12, color="white", markeredgecolor=style.INK)
+}
 
 
 def belief_png(belief: Belief) -> bytes:
@@ -154,7 +205,15 @@ def scenario_figure(scenario: Scenario, observer: Hex | None = None, sight: str 
             keys[f"sees {name}"] = Patch(facecolor=colour + "22", edgecolor=colour)
         axes.plot(*board.centres[board.flat(observer)], "o", color=style.INK, zorder=6)
     axes.set_title(f"{scenario.name}: {board.rows} x {board.cols} hexes", loc="left", parse_math=False)
-    figure.legend(keys.values(), keys.keys(), loc="outside lower center", ncols=len(keys), frameon=False, columnspacing=1, handlelength=1.2)
+    figure.legend(
+        keys.values(),
+        keys.keys(),
+        loc="outside lower center",
+        ncols=len(keys),
+        frameon=False,
+        columnspacing=1,
+        handlelength=1.2,
+    )
     return figure
 
 

@@ -31,10 +31,16 @@ def road_links(board: Board) -> np.ndarray:
     road, around = np.append(board.road, False), board.neighbours
     joined = road[around] & board.road[:, None]  # [hexes, 6]
     keep = [joined[:, 0] & ~joined[:, 1] & ~joined[:, 5], joined[:, 4], joined[:, 5]]
-    return np.concatenate([np.column_stack([np.flatnonzero(kept), around[kept, way]]) for kept, way in zip(keep, (0, 4, 5))])
+    return np.concatenate(
+        [np.column_stack([np.flatnonzero(kept), around[kept, way]]) for kept, way in zip(keep, (0, 4, 5))]
+    )
 
 
 def short_name(name: str) -> str:
     """What fits on a counter: "tank1" is T1, "ifv2" is V2 and "infantry1" is I1."""
     letters = name.rstrip("0123456789")
-    return name[-5:] if not letters else ("V" if letters.lower() == "ifv" else letters[0].upper()) + name[len(letters) :][-2:]
+    return (
+        name[-5:]
+        if not letters
+        else ("V" if letters.lower() == "ifv" else letters[0].upper()) + name[len(letters) :][-2:]
+    )

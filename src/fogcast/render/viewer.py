@@ -56,14 +56,18 @@ class _Chunk:
         return offsets
 
 
-def _side(scenario: Scenario, game: Game, side: Side, predictor: Predictor, sight: str, history: Sequence[Game]) -> dict[str, Any]:
+def _side(
+    scenario: Scenario, game: Game, side: Side, predictor: Predictor, sight: str, history: Sequence[Game]
+) -> dict[str, Any]:
     view, viewer = observe(scenario, game, side, sight), Viewer(scenario, side, sight)
     truth = game.hexes[:, viewer.enemy.columns]
     rank, chance = np.zeros(truth.shape, int), np.ones(truth.shape)
     chunks = [_Chunk() for _ in range(int(game.stage[-1]))]
     offsets, surprises, count = [], [], len(view.observations)
     starts = np.searchsorted(view.at_frame, np.arange(count + 1)).tolist()
-    beliefs = beliefs_at(predictor, predictor.start(side, sight=sight, history=history), view.observations, range(count))
+    beliefs = beliefs_at(
+        predictor, predictor.start(side, sight=sight, history=history), view.observations, range(count)
+    )
     for belief, first, last in zip(track(beliefs, f"Predicting for {side}", count), starts, starts[1:]):
         offsets.append(chunks[belief.observation.stage - 1].add_belief(belief, viewer))
         for frame in range(first, last):
@@ -74,7 +78,10 @@ def _side(scenario: Scenario, game: Game, side: Side, predictor: Predictor, sigh
             chance[frame, pieces] = belief.probabilities[pieces, truth[frame, pieces]]
         if last < len(game):
             for piece in np.flatnonzero(view.seen[last] & ~view.seen[last - 1]).tolist():
-                if chance[last - 1, piece] < SURPRISING and belief.probabilities[piece, truth[last, piece]] < SURPRISING:
+                if (
+                    chance[last - 1, piece] < SURPRISING
+                    and belief.probabilities[piece, truth[last, piece]] < SURPRISING
+                ):
                     surprises.append(last)
     hidden = (truth != GONE) & ~view.seen
     surprise = (-np.log(np.maximum(chance, LEAST_PROBABILITY)) * hidden).sum(axis=1) / np.maximum(hidden.sum(axis=1), 1)
@@ -93,7 +100,9 @@ def _side(scenario: Scenario, game: Game, side: Side, predictor: Predictor, sigh
 
 def _replay(scenario: Scenario, game: Game) -> dict[str, Any]:
     board = scenario.board
-    palette, colour = np.unique(np.rint(style.ground_colours(board) * 255).clip(0, 255).astype(np.uint8), axis=0, return_inverse=True)
+    palette, colour = np.unique(
+        np.rint(style.ground_colours(board) * 255).clip(0, 255).astype(np.uint8), axis=0, return_inverse=True
+    )
     return {
         "id": game.id,
         "scenario": scenario.name,
@@ -110,14 +119,25 @@ def _replay(scenario: Scenario, game: Game) -> dict[str, Any]:
         "numbers": scenario.numbering and scenario.hex_number(board.row, board.col).tolist(),
         "palette": ["#" + each.tobytes().hex() for each in palette],
         "colour": colour.ravel().tolist(),
-        "style": {"heat": style.HEAT, "faintest": style.FAINTEST, "sides": style.SIDE_COLOURS, "terrain": style.TERRAIN_COLOURS, "road": style.ROAD},
+        "style": {
+            "heat": style.HEAT,
+            "faintest": style.FAINTEST,
+            "sides": style.SIDE_COLOURS,
+            "terrain": style.TERRAIN_COLOURS,
+            "road": style.ROAD,
+        },
         "codesPerNat": CODES_PER_NAT,
         "leastStored": LEAST_STORED,
         "classes": scenario.classes,
-        "objectives": [{"hex": hex, "value": goal.value} for hex, goal in zip(scenario.objective_hexes, scenario.objectives)],
+        "objectives": [
+            {"hex": hex, "value": goal.value} for hex, goal in zip(scenario.objective_hexes, scenario.objectives)
+        ],
         "pieces": [
             {"name": piece.name, "label": style.short_name(piece.name), "side": piece.side, "travel": piece.travel}
-            | {"strength": piece.strength, "carries": any(piece.name in each.carriers for each in scenario.rosters[piece.side].pieces)}
+            | {
+                "strength": piece.strength,
+                "carries": any(piece.name in each.carriers for each in scenario.rosters[piece.side].pieces),
+            }
             | {"sightClass": scenario.classes.index(piece.seen_as)}
             for piece in scenario.pieces
         ],
@@ -134,12 +154,21 @@ def _replay(scenario: Scenario, game: Game) -> dict[str, Any]:
 
 
 def viewer_page(
-    scenario: Scenario, game: Game, predictor: Predictor, model: str, sight: str = "game", histories: dict[Side, list[Game]] | None = None
+    scenario: Scenario,
+    game: Game,
+    predictor: Predictor,
+    model: str,
+    sight: str = "game",
+    histories: dict[Side, list[Game]] | None = None,
 ) -> str:
     """`histories` gives, for a side, its player's earlier games, for the other side to use."""
-    views = {side: _side(scenario, game, side, predictor, sight, (histories or {}).get(other(side), ())) for side in SIDES}
+    views = {
+        side: _side(scenario, game, side, predictor, sight, (histories or {}).get(other(side), ())) for side in SIDES
+    }
     data = _replay(scenario, game) | {"model": model, "sight": sight, "views": views}
-    script, css = ("\n".join((PAGE / name).read_text(encoding="utf-8") for name in names) for names in (SCRIPTS, ["viewer.css"]))
+    script, css = (
+        "\n".join((PAGE / name).read_text(encoding="utf-8") for name in names) for names in (SCRIPTS, ["viewer.css"])
+    )
     script = f'"use strict";\n{script}'
     return Template((PAGE / "viewer.html").read_text(encoding="utf-8")).substitute(
         title=html.escape(game.id),

@@ -17,7 +17,14 @@ def _game(scenario: Scenario, seed: int, number: int) -> Game:
     key = f"{seed}-{number}"
     red, blue = random.Random(key).choices(range(STYLES), k=2)
     players = Scripted(scenario, "red", red, key), Scripted(scenario, "blue", blue, key)
-    return play(scenario, *players, key, id=f"simulated-{seed}-{number:05}", red_player=f"style{red}", blue_player=f"style{blue}")
+    return play(
+        scenario,
+        *players,
+        key,
+        id=f"simulated-{seed}-{number:05}",
+        red_player=f"style{red}",
+        blue_player=f"style{blue}",
+    )
 
 
 def _chunk(run: str, scenario: Scenario, seed: int, numbers: range) -> list[Game]:
@@ -40,6 +47,9 @@ def _in_parallel(scenario: Scenario, games: int, seed: int, workers: int) -> Ite
     import joblib
 
     run = uuid.uuid4().hex
-    tasks = (joblib.delayed(_chunk)(run, scenario, seed, range(first, min(first + CHUNK, games))) for first in range(0, games, CHUNK))
+    tasks = (
+        joblib.delayed(_chunk)(run, scenario, seed, range(first, min(first + CHUNK, games)))
+        for first in range(0, games, CHUNK)
+    )
     for chunk in joblib.Parallel(workers, return_as="generator")(tasks):
         yield from chunk

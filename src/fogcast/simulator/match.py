@@ -17,7 +17,7 @@ OPPORTUNITY = 0.3  # the chance that a piece fires at an enemy which takes a ste
 @dataclass(frozen=True)
 class Order:
     to: Hex | None = None  # by a cheapest path, as far as movement points go; a passenger dismounts to obey it
-    march: bool = False  # a vehicle pays half from road to road, and cannot fire in this stage
+    march: bool = False  # a vehicle pays half from road to road, and cannot fire until its next stage
     board: str | None = None  # a carrier on the hex where the move ends
     conceal: bool = False  # if the piece neither moves nor fires
 
@@ -66,6 +66,7 @@ class Match:
             movers = [side for side in SIDES if scenario.moves(side, stage)]
             for side in movers:
                 self.record.renew(side)
+                self.state[[column for column in self.columns[side] if self.hexes[column] != GONE], MARCHING] = 0
             self.record.open_stages(stage)
             self._tell()
             self.shots_left = set(range(len(scenario.pieces)))
@@ -88,28 +89,32 @@ class Match:
         piece, state = self.scenario.pieces[column], self.state[column]
         if order.to is not None and not self.board.contains(order.to):
             raise FogcastError(f"{piece.side}'s {piece.name!r} was ordered to {order.to}, off the map")
-        state[MARCHING] = order.march and piece.travel == "vehicle"
         if order.to is not None and not (self.on_foot[column] and state[SUPPRESSED]):
             if state[CARRIER] >= 0:
                 state[CARRIER] = UNKNOWN
                 self._frame()
-            self._move(column, self.board.flat(order.to))
+            self._move(column, self.board.flat(order.to), order.march and piece.travel == "vehicle")
         if self.hexes[column] == GONE or state[CARRIER] >= 0:
             return
         roster = self.scenario.rosters[piece.side]
-        if order.board in piece.carriers and self.hexes[roster.columns[roster.index[order.board]]] == self.hexes[column]:
+        if (
+            order.board in piece.carriers
+            and self.hexes[roster.columns[roster.index[order.board]]] == self.hexes[column]
+        ):
             state[[CARRIER, CONCEALED]] = roster.index[order.board], 0
             self._frame()
             return
         self._occupy(column)
         targets = [enemy for enemy in self.columns[other(piece.side)] if self._can_fire(column, enemy)]
         if targets:
-            self._fire(column, min(targets, key=lambda enemy: (self.state[enemy, STRENGTH], self._distance(column, enemy))))
+            self._fire(
+                column, min(targets, key=lambda enemy: (self.state[enemy, STRENGTH], self._distance(column, enemy)))
+            )
         elif order.conceal and not (state[MOVED] or state[FIRED] or state[CONCEALED]):
             state[CONCEALED] = 1
             self._frame()
 
-    def _move(self, column: int, goal: int) -> None:
+    def _move(self, column: int, goal: int, march: bool) -> None:
         piece, state, board = self.scenario.pieces[column], self.state[column], self.board
         movement, points = self.scenario.movement[piece.travel], piece.movement
         remaining, enemies = movement.costs_to(goal), self.columns[other(piece.side)]
@@ -125,11 +130,11 @@ class Match:
             if not steps:
                 return
             _, _, hex, cost = min(steps)
-            points -= cost / 2 if state[MARCHING] and board.road[here] and board.road[hex] else cost
+            points -= cost / 2 if march and board.road[here] and board.road[hex] else cost
             if points < 0:
                 return
             self.hexes[party] = hex
-            state[POINTS], state[MOVED], state[CONCEALED] = points, 1, 0
+            state[POINTS], state[MOVED], state[CONCEALED], state[MARCHING] = points, 1, 0, march
             self._frame()
             self._occupy(column)
             for enemy in enemies:
@@ -156,7 +161,10 @@ class Match:
 
     def _fire(self, shooter: int, target: int) -> None:
         weapon, strength = WEAPONS[self.on_foot[shooter], self.on_foot[target]], int(self.state[target, STRENGTH])
-        lost = min(loss(weapon, self._distance(shooter, target), bool(self.board.cover[self.hexes[target]]), self.rng), strength)
+        lost = min(
+            loss(weapon, self._distance(shooter, target), bool(self.board.cover[self.hexes[target]]), self.rng),
+            strength,
+        )
         self.shots_left.discard(shooter)
         self.state[shooter, [FIRED, CONCEALED]] = 1, 0
         self.record.shot(shooter, target, lost)
@@ -170,7 +178,10 @@ class Match:
         piece, hex = self.scenario.pieces[column], self.hexes[column]
         if hex in self.scenario.objective_hexes and piece.travel != "air":
             index, side = self.scenario.objective_hexes.index(hex), SIDES.index(piece.side)
-            near = (self.hexes[enemy] != GONE and self._distance(column, enemy) <= 1 for enemy in self.columns[other(piece.side)])
+            near = (
+                self.hexes[enemy] != GONE and self._distance(column, enemy) <= 1
+                for enemy in self.columns[other(piece.side)]
+            )
             if self.record.holders[index] != side and not any(near):
                 self.record.holders[index] = side
                 self._frame()

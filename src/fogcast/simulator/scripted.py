@@ -28,8 +28,14 @@ def _posts(scenario: Scenario, goal: int, side: Side, near: bool) -> list[int]:
     """Good hexes around `goal`, or on the way to it: covered or high, reachable, and on `side`'s own approach."""
     board, home = scenario.board, int(scenario.rosters[side].start[0])
     from_goal, from_home, gap = board.distances_from(goal), board.distances_from(home), int(board.distance(goal, home))
-    fit = -np.abs(from_goal - 4) / 2 - from_home / 8 if near else -np.abs(from_home - gap / 2) / 2 - np.abs(from_goal - gap * 0.65) / 4
-    merit = fit + board.cover + board.height / max(board.height.max(), 1) + np.random.default_rng(goal).random(board.size)
+    fit = (
+        -np.abs(from_goal - 4) / 2 - from_home / 8
+        if near
+        else -np.abs(from_home - gap / 2) / 2 - np.abs(from_goal - gap * 0.65) / 4
+    )
+    merit = (
+        fit + board.cover + board.height / max(board.height.max(), 1) + np.random.default_rng(goal).random(board.size)
+    )
     reachable = np.isfinite(scenario.movement["vehicle"].costs_to(goal))
     return np.argsort(-np.where(reachable, merit, -1e9), kind="stable")[: min(POSTS, reachable.sum())].tolist()
 
@@ -42,7 +48,9 @@ class Scripted:
         self._goals = scenario.objective_hexes or [board.flat((board.rows // 2, board.cols // 2))]
         self._worth = [objective.value + 1 for objective in scenario.objectives] or [1]
         self.plans = {
-            name: self._plan(random.Random(f"{side} {place} {self.rng.randrange(STYLES) if self.rng.random() < WHIM else style}"))
+            name: self._plan(
+                random.Random(f"{side} {place} {self.rng.randrange(STYLES) if self.rng.random() < WHIM else style}")
+            )
             for place, name in enumerate(self.roster.names)
         }
         self._passed: set[str] = set()
@@ -67,9 +75,13 @@ class Scripted:
         waiting = [
             name
             for name, rider in observation.own.items()
-            if rider.hex == state.hex and not rider.carrier and self.roster.pieces[self.roster.index[name]].carriers[:1] == (piece,)
+            if rider.hex == state.hex
+            and not rider.carrier
+            and self.roster.pieces[self.roster.index[name]].carriers[:1] == (piece,)
         ]
-        if (waiting and observation.stage <= len(self.scenario.turns)) or (observation.seen and self.rng.random() < plan.caution / 2):
+        if (waiting and observation.stage <= len(self.scenario.turns)) or (
+            observation.seen and self.rng.random() < plan.caution / 2
+        ):
             return Order(conceal=True)
         if (target := self._target(observation, piece, here)) == here:
             return Order(conceal=self.rng.random() < plan.caution)
@@ -87,7 +99,13 @@ class Scripted:
         if here in (plan.post, plan.goal) and self.rng.random() < 0.35:
             # Restless: take another post, by an objective that we lack if there is one.
             lacking = [goal for goal in self._goals if holders.get(goal) != self.side]
-            goal = self.rng.choice(lacking) if lacking and holders.get(plan.goal) == self.side and self.rng.random() < 0.4 else plan.goal
-            plan = self.plans[piece] = plan._replace(goal=goal, post=self.rng.choice(_posts(self.scenario, goal, self.side, True)))
+            goal = (
+                self.rng.choice(lacking)
+                if lacking and holders.get(plan.goal) == self.side and self.rng.random() < 0.4
+                else plan.goal
+            )
+            plan = self.plans[piece] = plan._replace(
+                goal=goal, post=self.rng.choice(_posts(self.scenario, goal, self.side, True))
+            )
             return plan.post
         return here if here == plan.goal else plan.post

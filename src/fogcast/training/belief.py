@@ -19,7 +19,7 @@ from fogcast.features.evidence import Evidence, Move
 from fogcast.features.positions import stage_starts
 from fogcast.features.priors import Priors, Record
 from fogcast.files import atomic
-from fogcast.game import GONE, SIDES, Side, observe, other
+from fogcast.game import GONE, SIDES, Game, Side, observe, other
 from fogcast.models.saved import GRAPH, PRIORS, ModelManifest
 from fogcast.models.settings import BeliefSettings
 from fogcast.networks.belief import BeliefNetwork
@@ -40,7 +40,10 @@ class Example(NamedTuple):
 
 def joined(examples: list[Rows]) -> Rows:
     offsets = np.cumsum([0] + [len(rows.labels) for rows in examples])
-    shifted = [rows._replace(partners=np.where(rows.partners < 0, -1, rows.partners + by)) for rows, by in zip(examples, offsets)]
+    shifted = [
+        rows._replace(partners=np.where(rows.partners < 0, -1, rows.partners + by))
+        for rows, by in zip(examples, offsets)
+    ]
     return Rows(*map(np.concatenate, zip(*shifted)))
 
 
@@ -76,7 +79,7 @@ class BeliefTask(Task):
         views, pieces = 2 * len(self.ids), len(scenario.pieces) / 2
         self.round_views = int(np.clip(ROUND_ROWS / pieces, 2, views))
         moves = np.mean([dataset.index[game]["stages"] for game in self.ids]) / len(scenario.turns)
-        self.checkpoint_every = max(round(self.round_views * moves * settings.reuse / settings.batch), 1)
+        self.checkpoint_every = max(round(self.round_views * moves / settings.batch), 1)
         self.steps_per_epoch = self.checkpoint_every * max(views / self.round_views, 1)
         self._round: tuple[int, list[Example]] = (-1, [])
         self._asked: list[Rows] = []
@@ -93,6 +96,15 @@ class BeliefTask(Task):
         device = next(self.network.parameters()).device
         return [torch.from_numpy(array).to(device) for array in arrays]
 
+    def _memory(self, game: Game, side: Side, rng: np.random.Generator) -> list[Game]:
+        """A player's earlier training games or, to learn from twice as many cases, its later ones in reverse."""
+        others = self.history.games(game.player(side), side, None, game.id)
+        if game.started is None:
+            return others
+        later = [each for each in reversed(others) if each.started and each.started > game.started]
+        choices = [games for games in (self.history.before(game, side), later) if games]
+        return choices[rng.integers(len(choices))] if choices else []
+
     def _play(self, game_id: str, side: Side, sight: str, rng: np.random.Generator) -> list[Example]:
         scenario, settings, player = self.scenario, self.settings, self.player
         game = self.dataset.game(game_id)
@@ -100,7 +112,7 @@ class BeliefTask(Task):
         if rng.random() < settings.bare_share:
             view = view.bare()
         if rng.random() < settings.memory_share:
-            earlier = self.history.games(game.player(other(side)), other(side), game.started, game.id)
+            earlier = self._memory(game, other(side), rng)
         skips = rng.random() < settings.skip_share
         player.priors = self.fold_priors[self.fold_of[game_id]] if game_id in self.fold_of else self.priors
         truth, scored = stage_starts(scenario, game), scored_frames(scenario, game, side)
@@ -115,9 +127,11 @@ class BeliefTask(Task):
                 hexes = truth[stage, rows.labels[:, 1]]
                 found = rows.candidates == hexes[:, None]
                 # A move counts for more the more frames are scored on it; a second look at it counts half.
-                frames = np.count_nonzero(scored & (game.stage == stage) & (view.at_frame >= index))
+                frames = int((scored & (game.stage == stage) & (view.at_frame >= index)).sum())
                 weights = (hexes != GONE) * np.float32((0.5 + min(frames, 30) / 10) / (1 + again))
-                examples.append(Example(rows, np.where(found.any(axis=1), found.argmax(axis=1), found.shape[1]), weights))
+                examples.append(
+                    Example(rows, np.where(found.any(axis=1), found.argmax(axis=1), found.shape[1]), weights)
+                )
         return examples
 
     def _examples(self, number: int, process: int, processes: int) -> list[Example]:
@@ -125,13 +139,20 @@ class BeliefTask(Task):
         if self._round[0] != number:
             self._round, examples, views = (number, []), [], 2 * len(self.ids)
             self.network.eval()
-            for place in range(number * self.round_views, (number + 1) * self.round_views)[process % self.round_views :: processes]:
+            for place in range(number * self.round_views, (number + 1) * self.round_views)[
+                process % self.round_views :: processes
+            ]:
                 epoch, place = divmod(place, views)
                 view = int(np.random.default_rng([self.seed, epoch]).permutation(views)[place])
                 sight = self.sights[(epoch + view // 2) % len(self.sights)]
-                examples += self._play(self.ids[view // 2], SIDES[view % 2], sight, np.random.default_rng([self.seed, epoch, view]))
+                examples += self._play(
+                    self.ids[view // 2], SIDES[view % 2], sight, np.random.default_rng([self.seed, epoch, view])
+                )
             self.network.train()
-            self._round = number, [examples[index] for index in np.random.default_rng([self.seed, number]).permutation(len(examples))]
+            self._round = (
+                number,
+                [examples[index] for index in np.random.default_rng([self.seed, number]).permutation(len(examples))],
+            )
         return self._round[1]
 
     def loss(self, step: int, process: int, processes: int) -> tuple[Tensor, float]:
@@ -139,8 +160,8 @@ class BeliefTask(Task):
         examples = self._examples(number, process, processes)
         if not examples:  # every piece was in sight throughout
             return torch.stack([each.sum() for each in self.network.parameters()]).sum() * 0, 0.0
-        # Each step takes an equal slice, so that a round uses each of its moves `reuse` times.
-        first, last = (len(examples) * self.settings.reuse * end // self.checkpoint_every for end in (within, within + 1))
+        # Each step takes an equal slice, so that a round uses each of its moves once.
+        first, last = (len(examples) * end // self.checkpoint_every for end in (within, within + 1))
         rows, answers, weights = zip(*(examples[index % len(examples)] for index in range(first, max(last, first + 1))))
         answer, weight, *inputs = self._tensors((np.concatenate(answers), np.concatenate(weights), *joined(list(rows))))
         chances, total = self.network(*inputs), weight.sum().clamp(min=1e-6)
@@ -159,7 +180,9 @@ class BeliefTask(Task):
         shapes: Any = [{0: torch.export.Dim.DYNAMIC} for _ in example]
         logging.getLogger("torch.onnx").setLevel(logging.ERROR)
         with warnings.catch_warnings(action="ignore"):
-            program = torch.onnx.export(self.network, example, input_names=Rows._fields, dynamic_shapes=shapes, dynamo=True, verbose=False)
+            program = torch.onnx.export(
+                self.network, example, input_names=Rows._fields, dynamic_shapes=shapes, dynamo=True, verbose=False
+            )
         assert program is not None
         for node in program.model.graph.all_nodes():
             node.metadata_props.clear()  # stack traces, with this machine's paths

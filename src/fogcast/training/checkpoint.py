@@ -58,7 +58,10 @@ class Checkpoint:
             raise FogcastError(f"{self.path}: damaged ({error})") from None
         for name, value in self.recipe.items():
             if saved["recipe"].get(name) != value:
-                raise FogcastError(f"{self.path.parent} was started with {name}={saved['recipe'].get(name)}, not {value}; resume it with the same arguments")
+                raise FogcastError(
+                    f"{self.path.parent} was started with {name}={saved['recipe'].get(name)}, not {value}; "
+                    "resume it with the same arguments"
+                )
         for name in self._PROGRESS:
             setattr(self, name, saved[name])
         self.best = groups["best"]

@@ -14,7 +14,7 @@ from fogcast.progress import track
 from fogcast.training.checkpoint import Checkpoint, snapshot
 from fogcast.training.task import Task
 
-SAVE_SECONDS = 20  # at least; saving never takes over a twentieth of the time
+SAVE_SECONDS, SAVE_RATIO = 20, 20  # between checkpoints: at least this long, and this many times as long as one takes
 WARM_UP = 0.1
 
 
@@ -48,7 +48,9 @@ class Trainer:
         torch.manual_seed(int(np.random.SeedSequence([self.task.seed, step, process]).generate_state(1)[0]))
         self.optimizer.param_groups[0]["lr"] = learning_rate(settings, step, self.steps, self.task.steps_per_epoch)
         self.network.train()
-        with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=uses_bfloat16(settings, accelerator.device)):
+        with torch.autocast(
+            accelerator.device.type, torch.bfloat16, enabled=uses_bfloat16(settings, accelerator.device)
+        ):
             loss, accuracy = self.task.loss(step, process, processes)
         if not loss.isfinite():
             raise FogcastError(f"the loss is not finite at step {step}; try a lower --set learning_rate")
@@ -85,10 +87,12 @@ class Trainer:
                     self._validate(checkpoint, curves, checkpoint.seconds + time.monotonic() - clock)
                 now = time.monotonic()
                 checkpoint.seconds, clock = checkpoint.seconds + now - clock, now
-                if checkpoint.step == self.steps or (now > next_save and checkpoint.step % self.task.checkpoint_every == 0):
+                if checkpoint.step == self.steps or (
+                    now > next_save and checkpoint.step % self.task.checkpoint_every == 0
+                ):
                     checkpoint.save(self.network, self.optimizer)
                     curves.flush()
-                    next_save = time.monotonic() + max(SAVE_SECONDS, 20 * (time.monotonic() - now))
+                    next_save = time.monotonic() + max(SAVE_SECONDS, SAVE_RATIO * (time.monotonic() - now))
 
     def _validate(self, checkpoint: Checkpoint, curves: SummaryWriter, seconds: float) -> None:
         self.network.eval()
@@ -97,7 +101,12 @@ class Trainer:
             curves.add_scalar(f"val/{name}", value, checkpoint.step)
         key, sign = f"val_{self.task.chosen_by}", -1 if self.task.chosen_by == "nll" else 1
         loss, accuracy, count = checkpoint.recent
-        entry = {"step": checkpoint.step, "seconds": round(seconds, 1), "train_loss": loss / count, "train_top1": accuracy / count}
+        entry = {
+            "step": checkpoint.step,
+            "seconds": round(seconds, 1),
+            "train_loss": loss / count,
+            "train_top1": accuracy / count,
+        }
         entry |= {f"val_{name}": value for name, value in figures.items()}
         if not figures or all(sign * entry[key] > sign * earlier[key] for earlier in checkpoint.history):
             checkpoint.best, checkpoint.best_step = snapshot(self.network), checkpoint.step

@@ -56,7 +56,13 @@ def train(
 
 
 def _run(
-    dataset: Dataset, model: str, settings: Settings, seed: int, folder: Path, parent: Path | None, inherited: ModelManifest | None
+    dataset: Dataset,
+    model: str,
+    settings: Settings,
+    seed: int,
+    folder: Path,
+    parent: Path | None,
+    inherited: ModelManifest | None,
 ) -> ModelManifest | None:
     # PyTorch takes seconds to import, so bad arguments are refused before it.
     import torch
@@ -83,7 +89,9 @@ def _run(
     trainer = Trainer(task, accelerator)
     games = hashed(repr((dataset.scenario.fingerprint, dataset.ids("train"), dataset.ids("val"))))
     recipe = {"model": model, "seed": seed, "games": games, "from": inherited and hashed(inherited.model_dump_json())}
-    checkpoint = Checkpoint(folder / "checkpoint.safetensors", recipe | settings.model_dump(exclude={"steps", "epochs"}))
+    checkpoint = Checkpoint(
+        folder / "checkpoint.safetensors", recipe | settings.model_dump(exclude={"steps", "epochs"})
+    )
     if checkpoint.path.exists():
         checkpoint.restore(task.network, trainer.optimizer)
     trainer.run(checkpoint)

@@ -29,7 +29,9 @@ class PaperDataset(torch.utils.data.Dataset):
     Frames wait packed in a temporary file, about 1 kB each, and become planes only when they are asked for.
     """
 
-    def __init__(self, dataset: Dataset | str | Path, split: str = "train", window: int = 10, sight: str | None = None) -> None:
+    def __init__(
+        self, dataset: Dataset | str | Path, split: str = "train", window: int = 10, sight: str | None = None
+    ) -> None:
         dataset = dataset if isinstance(dataset, Dataset) else Dataset(dataset)
         self.scenario, self.window, self.layout = dataset.scenario, window, papers.Layout.of(dataset.scenario)
         self.sight = sight or self.scenario.benchmark_sight
@@ -94,7 +96,9 @@ class PaperDataset(torch.utils.data.Dataset):
         labels = {name: records[name] for name in ("location", "action", "result")}
         labels["target"] = np.where(frames.enemy == papers.HIDDEN, records["location"], IGNORED)
         batch = {name: torch.from_numpy(array.astype(np.int64)).to(device) for name, array in labels.items()}
-        return {name: each.unflatten(0, back.shape) for name, each in {"planes": planes, "vector": vector, **batch}.items()}
+        return {
+            name: each.unflatten(0, back.shape) for name, each in {"planes": planes, "vector": vector, **batch}.items()
+        }
 
     def __getitem__(self, item: int) -> dict[str, Tensor]:
         """`planes` [window, 19, rows, cols], `vector` [window, 300], `location` and `target` [window, pieces],
@@ -132,7 +136,9 @@ class WindowTask(Task):
         epoch, number = divmod(step, self._batches)
         if self._order[0] != epoch:
             self._order = epoch, np.random.default_rng([self.seed, epoch]).permutation(len(self.examples))
-        items = np.resize(self._order[1][number * self.settings.batch :][: self.settings.batch], max(self.settings.batch, processes))
+        items = np.resize(
+            self._order[1][number * self.settings.batch :][: self.settings.batch], max(self.settings.batch, processes)
+        )
         batch = self.examples.batch(items[process::processes], next(self.network.parameters()).device)
         logits = checked_logits(self.network, self.examples.layout, batch["planes"], batch["vector"])
         last = batch["target"][:, -1]

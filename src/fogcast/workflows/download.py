@@ -20,15 +20,17 @@ from fogcast.workflows.importing import ImportReport, import_games
 REPOSITORY = "https://github.com/daman043/AAGWS-Wargame-master"
 GAMES_COMMIT, SPLIT_COMMIT = "17b5eed4b47dae995992c403889b7b0d02dc04f4", "00d3142f6e70e02d29a8349b8ea99f73c252e07b"
 GAME_FILES = re.compile(
-    r"data/(feature_data/feature_CNN_GRU/[^/\\]+@[SG]\.npz|map/map83\.csv|replay_data/urban_terrain/(caijue|city|room|object[12])\.csv)"
+    r"data/(feature_data/feature_CNN_GRU/[^/\\]+@[SG]\.npz"
+    r"|map/map83\.csv|replay_data/urban_terrain/(caijue|city|room|object[12])\.csv)"
 )
 # The authors' names are misleading: `test.json` lists their training games.
-SPLIT_FILES = {"train": "data/train_test/feature_tensor_vector/test.json", "test": "data/train_test/feature_tensor_vector/test_1.json"}
+SPLIT_FILES = {
+    "train": "data/train_test/feature_tensor_vector/test.json",
+    "test": "data/train_test/feature_tensor_vector/test_1.json",
+}
 VALIDATION_SHARE = 42 / 462
 BATCH = 100  # files a request; an interruption loses no more than one batch
-BY_HAND = (
-    f"Or get a copy of {REPOSITORY} at commit {GAMES_COMMIT} another way, and run `fogcast data import COPY --out aagws`."
-)
+BY_HAND = f"Or get a copy of {REPOSITORY} at commit {GAMES_COMMIT} another way, and run `fogcast data import COPY --out aagws`."
 
 
 class _Repository:
@@ -49,7 +51,8 @@ class _Repository:
             ["git", f"--git-dir={self.folder}", *arguments],
             input=text.encode(),
             capture_output=True,
-            env=os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_HTTP_LOW_SPEED_LIMIT": "100", "GIT_HTTP_LOW_SPEED_TIME": "60"},
+            env=os.environ
+            | {"GIT_TERMINAL_PROMPT": "0", "GIT_HTTP_LOW_SPEED_LIMIT": "100", "GIT_HTTP_LOW_SPEED_TIME": "60"},
         )
         if done.returncode:
             reason = " ".join(done.stderr.decode(errors="replace").split())[:400]
@@ -64,7 +67,17 @@ class _Repository:
 
     def contents(self, blobs: list[str]) -> Iterator[bytes]:
         listed = "".join(f"{blob}\n" for blob in blobs)
-        self.git("-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-tags", "--filter=blob:none", "--stdin", "origin", text=listed)
+        self.git(
+            "-c",
+            "fetch.negotiationAlgorithm=noop",
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--filter=blob:none",
+            "--stdin",
+            "origin",
+            text=listed,
+        )
         output, at = self.git("cat-file", "--batch", text=listed), 0
         for _ in blobs:
             start = output.index(b"\n", at) + 1
@@ -73,7 +86,9 @@ class _Repository:
             at = end + 1
 
 
-def get_aagws(url: str = REPOSITORY, commits: tuple[str, str] = (GAMES_COMMIT, SPLIT_COMMIT)) -> tuple[Path, ImportReport | None]:
+def get_aagws(
+    url: str = REPOSITORY, commits: tuple[str, str] = (GAMES_COMMIT, SPLIT_COMMIT)
+) -> tuple[Path, ImportReport | None]:
     """The dataset's folder, and the import's report unless it was already there."""
     out, work = data_folder() / "aagws", data_folder() / "aagws.download"
     if (out / "manifest.json").exists():

@@ -10,7 +10,15 @@ class Run(NamedTuple):
 
 BASELINES = ("uniform", "last-seen", "rules", "histogram-blind", "histogram")
 RESNETS = ("res-tensor", "res-tensor-map", "res-tensor-vector")
-CNN_DEPTHS = {(3, 1): 0.267, (5, 1): 0.265, (5, 2): 0.271, (7, 1): 0.264, (7, 2): 0.265, (9, 1): 0.270, (9, 2): 0.263}  # top-1
+CNN_DEPTHS = {
+    (3, 1): 0.267,
+    (5, 1): 0.265,
+    (5, 2): 0.271,
+    (7, 1): 0.264,
+    (7, 2): 0.265,
+    (9, 1): 0.270,
+    (9, 2): 0.263,
+}  # top-1
 CNN_DEPTH_RUNS = {
     (convolutions, layers): "cnn-gru" if (convolutions, layers) == (3, 1) else f"cnn-gru-{convolutions}conv-{layers}gru"
     for convolutions, layers in CNN_DEPTHS
@@ -26,7 +34,11 @@ RUNS |= {
     "elp-net-transformer": Run("elp-net", {"gnn_layers": 0}),
     "elp-net-gnn": Run("elp-net", {"transformer_layers": 0}),
 }
-RUNS |= {name: Run("cnn-gru", {"convolutions": depth[0], "gru_layers": depth[1]}) for depth, name in CNN_DEPTH_RUNS.items() if name not in RUNS}
+RUNS |= {
+    name: Run("cnn-gru", {"convolutions": depth[0], "gru_layers": depth[1]})
+    for depth, name in CNN_DEPTH_RUNS.items()
+    if name not in RUNS
+}
 RUNS |= {
     name: Run("elp-net", {f"{module}_layers": layers})
     for module, names in ELP_DEPTH_RUNS.items()

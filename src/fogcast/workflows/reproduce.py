@@ -44,7 +44,8 @@ def reproduce(
             raise unknown("setting", key, {name for kind, _, _ in NETWORKS.values() for name in kind.model_fields})
     # A setting goes to each network that has it.
     changes = {
-        name: {key: value for key, value in settings.items() if key in NETWORKS[run.model][0].model_fields} | run.settings
+        name: {key: value for key, value in settings.items() if key in NETWORKS[run.model][0].model_fields}
+        | run.settings
         for name, run in RUNS.items()
         if name in wanted
     }
@@ -81,6 +82,8 @@ def _score(dataset: Dataset, model: str, path: Path, ids: list[str]) -> None:
     if not path.exists():
         scenario = dataset.scenario
         entrant = Entrant(load_model(model, scenario, dataset).predictor)
-        (outcomes,) = score_games([entrant], scenario, map(dataset.game, track(ids, "Evaluating")), scenario.benchmark_sight)
+        (outcomes,) = score_games(
+            [entrant], scenario, map(dataset.game, track(ids, "Evaluating")), scenario.benchmark_sight
+        )
         with atomic(path) as scratch:
             np.save(scratch, outcomes)

@@ -21,10 +21,15 @@ FRESH_SEEDS = range(10**6, 10**9)  # the shipped model learnt from seed 0
 
 
 def write_page(
-    scenario: Scenario, game: Game, model: Model, sight: str, out: Path | None, histories: dict[Side, list[Game]] | None = None
+    scenario: Scenario,
+    game: Game,
+    model: Model,
+    sight: str,
+    out: Path | None,
+    histories: dict[Side, list[Game]] | None = None,
 ) -> Path:
-    """Without `out`, in a new temporary folder."""
-    page = viewer_page(scenario, game, model.predictor, model.name, sight, histories)
+    """Without `out`, in a new temporary folder. Pages are passed around, so a run goes by its folder's name alone."""
+    page = viewer_page(scenario, game, model.predictor, Path(model.name).name, sight, histories)
     path = out or Path(tempfile.mkdtemp(prefix="fogcast-")) / "replay.html"
     write_text(path, page)
     return path
@@ -38,4 +43,9 @@ def demo(out: Path | None, seed: int | None = None) -> tuple[Scenario, Game, lis
     predictors = {name: load_model(name, scenario).predictor for name in ("uniform", "last-seen", "rules")}
     predictors |= {"histogram": Histogram(scenario, count_positions(scenario, games)), model.name: model.predictor}
     outcomes = score_games([Entrant(predictor) for predictor in predictors.values()], scenario, [game], "game")
-    return scenario, game, summarise(dict(zip(predictors, outcomes)), scenario, 1, "game"), write_page(scenario, game, model, "game", out)
+    return (
+        scenario,
+        game,
+        summarise(dict(zip(predictors, outcomes)), scenario, 1, "game"),
+        write_page(scenario, game, model, "game", out),
+    )

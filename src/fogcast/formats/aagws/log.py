@@ -43,7 +43,9 @@ class LogParser:
         for row in in_order(rows):
             stage = row["StageID"]
             if not 1 <= stage <= scenario.stages:
-                raise FogcastError(f"{self.source}, row {row['line']}, StageID: {stage} is not from 1 to {scenario.stages}")
+                raise FogcastError(
+                    f"{self.source}, row {row['line']}, StageID: {stage} is not from 1 to {scenario.stages}"
+                )
             while record.stage < stage:
                 record.renew(SIDES[record.stage % 2])
                 record.open_stages(record.stage + 1)
@@ -100,7 +102,9 @@ class LogParser:
     def _board(self, rider: int, carrier: int) -> None:
         pieces = self.scenario.pieces
         if GONE not in self.record.hexes[[rider, carrier]] and pieces[carrier].name in pieces[rider].carriers:
-            self.record.attributes[rider, CARRIER] = self.scenario.rosters[pieces[rider].side].index[pieces[carrier].name]
+            self.record.attributes[rider, CARRIER] = self.scenario.rosters[pieces[rider].side].index[
+                pieces[carrier].name
+            ]
             self.record.hexes[rider] = self.record.hexes[carrier]
 
     def _fire(self, row: Row, column: int) -> None:

@@ -43,7 +43,11 @@ def _read_game(source: Source, tables: Tables, game_id: str, stem: Path) -> Game
             raise FogcastError(f"{values}, stage: has frames in the other side's stage")
     mended: Counter[str] = Counter()
     winner = {1: "red", 0: "draw", -1: "blue"}[views[0].result]
-    game = Rebuilder(source.scenario, views, tables, game_id, mended).run().game(game_id, winner=winner, **tables.about(game_id))
+    game = (
+        Rebuilder(source.scenario, views, tables, game_id, mended)
+        .run()
+        .game(game_id, winner=winner, **tables.about(game_id))
+    )
     score = tables.score(game_id)
     if score and winner_of(score) != winner:
         source.gaps.append(

@@ -36,7 +36,10 @@ def open_raw(tables: Tables, board_path: Path, sight_path: Path | None, filters:
     board, games = read_board(board_path), tables.logged_games
     if not games:
         raise FogcastError(f"{tables.paths['log']}: no rows under the header")
-    least = [usual * (len(games) > 1) if given is None else given for given, usual in zip(filters or Filters(), PAPER_FILTERS)]
+    least = [
+        usual * (len(games) > 1) if given is None else given
+        for given, usual in zip(filters or Filters(), PAPER_FILTERS)
+    ]
     setups: dict[str, str] = {}
     scenarios: dict[str, Scenario] = {}
     for game in games:
@@ -65,17 +68,33 @@ def _scenario(tables: Tables, board: Board, game_id: str) -> tuple[Scenario, dic
         raise FogcastError(f"{path}: no pieces for the game {game_id!r}")
     for row in rows:
         if not side_of(row["GameColor"]) or not kind_of(row):
-            raise FogcastError(f"{path}, row {row['line']}, GameColor and ObjName: not a red or blue tank, IFV or infantry")
+            raise FogcastError(
+                f"{path}, row {row['line']}, GameColor and ObjName: not a red or blue tank, IFV or infantry"
+            )
     pieces: list[Piece] = []
     columns = {}
     try:
         for side in SIDES:
-            kinds = {kind: [row for row in rows if (side_of(row["GameColor"]), kind_of(row)) == (side, kind)] for kind in KINDS.values()}
+            kinds = {
+                kind: [row for row in rows if (side_of(row["GameColor"]), kind_of(row)) == (side, kind)]
+                for kind in KINDS.values()
+            }
             for kind, its in kinds.items():
                 for number, row in enumerate(sorted(its, key=lambda row: (row["ObjPos"], row["ID"])), 1):
                     columns[row["ID"]] = len(pieces)
                     start = position_to_hex(row["ObjPos"])
-                    pieces.append(make_piece(side, kind, number, start, row["ObjStep"], row["ObjValue"], len(kinds["ifv"]), row["ObjBlood"]))
+                    pieces.append(
+                        make_piece(
+                            side,
+                            kind,
+                            number,
+                            start,
+                            row["ObjStep"],
+                            row["ObjValue"],
+                            len(kinds["ifv"]),
+                            row["ObjBlood"],
+                        )
+                    )
         goals = [Objective(hex=position_to_hex(row["MapID"]), value=row["C1"]) for row in tables.objectives(game_id)]
         scenario = make_scenario(board, pieces, goals)
     except ValidationError as error:
@@ -97,12 +116,21 @@ def _read_game(source: Source, tables: Tables, game_id: str, least: list[float])
         raise Dropped(f"fewer than {least_actions} actions in a side's first stage")
     parser = LogParser(scenario, columns, tables.paths["log"])
     record = parser.run(rows)
-    end = {columns[key]: row for row in tables.pieces_at_end(game_id) if (key := row["ObjMoney"] or row["ID"]) in columns}
-    left = [end[column]["ObjBlood"] if column in end else max(record.attributes[column, STRENGTH], 0) for column in range(len(scenario.pieces))]
-    losses = [sum(p.value * (p.strength - n) for p, n in zip(scenario.pieces, left) if p.side == side) for side in SIDES]
+    end = {
+        columns[key]: row for row in tables.pieces_at_end(game_id) if (key := row["ObjMoney"] or row["ID"]) in columns
+    }
+    left = [
+        end[column]["ObjBlood"] if column in end else max(record.attributes[column, STRENGTH], 0)
+        for column in range(len(scenario.pieces))
+    ]
+    losses = [
+        sum(p.value * (p.strength - n) for p, n in zip(scenario.pieces, left) if p.side == side) for side in SIDES
+    ]
     if min(losses) < least_losses:
         raise Dropped(f"a side lost fewer than {least_losses:g} points")
-    source.mended.update({name if "," in name else f"{name} read from the log": count for name, count in parser.counts.items()})
+    source.mended.update(
+        {name if "," in name else f"{name} read from the log": count for name, count in parser.counts.items()}
+    )
     source.gaps += [f"{game_id}: {gap}" for gap in _gaps(parser, record, end, tables.shots(game_id), rows)]
     return record.game(game_id, winner=winner_of(tables.score(game_id) or record.score()), **tables.about(game_id))
 
@@ -117,7 +145,10 @@ def _gaps(parser: LogParser, record: Recorder, end: dict[int, Row], shots: list[
         logged = "destroyed" if hex == GONE else f"strength {record.attributes[column, STRENGTH]}"
         listed = f"strength {row['ObjBlood']}" if row["ObjBlood"] else "destroyed"
         if row["ObjPos"] and row["ObjBlood"] and hex != GONE:
-            logged, listed = f"{logged} at {record.scenario.board.unflat(hex)}", f"{listed} at {position_to_hex(row['ObjPos'])}"
+            logged, listed = (
+                f"{logged} at {record.scenario.board.unflat(hex)}",
+                f"{listed} at {position_to_hex(row['ObjPos'])}",
+            )
         if logged != listed:
             gaps.append(f"{piece.side} {piece.name} ends {logged} in the log, {listed} in the end tables")
     return gaps

@@ -60,7 +60,9 @@ class Rebuilder:
                 self.mended["shots that name no known piece, left out"] += 1
                 continue
             place = self.scenario.board.flat(position_to_hex(row["TarPos"]))
-            by_stage[row["Huihe"]].append(LoggedShot(shooter, target, place, row["Dist"], row["TarLost"], row["TarNum"]))
+            by_stage[row["Huihe"]].append(
+                LoggedShot(shooter, target, place, row["Dist"], row["TarLost"], row["TarNum"])
+            )
             self.mended["shots joined from the shot table"] += 1
         return by_stage
 
@@ -72,7 +74,7 @@ class Rebuilder:
             self.record.open_stages(stage)
             rows = np.flatnonzero(self.views[side].stage == stage)
             due = self._time_shots(stage, side, rows)
-            for step, row in enumerate(rows):
+            for step, row in enumerate(rows.tolist()):
                 self._fire(due[step])
                 self._take_row(side, row)
                 self.record.frame()
@@ -125,7 +127,7 @@ class Rebuilder:
         rows = np.flatnonzero(view.stage == next_stage)
         logged = {shot.target for shot in self.shots.get(next_stage, []) if shot.left == 0}
         logged |= {rider for column in logged for rider in self.record.passengers(column)}
-        gone = np.flatnonzero(view.hexes[rows[0]] < 0) + side * PIECES if len(rows) else []
+        gone = (np.flatnonzero(view.hexes[rows[0]] < 0) + side * PIECES).tolist() if len(rows) else []
         victims = [column for column in gone if self.record.hexes[column] != GONE and column not in logged]
         for column in victims:
             self._destroy(column)

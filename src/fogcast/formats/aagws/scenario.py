@@ -16,11 +16,17 @@ PAPERS_MAP, PAPERS_SIZE = 83, (66, 51)
 WOODS = 52  # in GridID
 SIGHTS = {
     "game": Sight(outline="brick"),
-    "published": Sight(outline="brick", halved_by_cover_at="observer", concealment_halves=False, window=(-10, 9), blind_rows=6),
+    "published": Sight(
+        outline="brick", halved_by_cover_at="observer", concealment_halves=False, window=(-10, 9), blind_rows=6
+    ),
 }
 # For each kind, in the order tank, ifv, infantry: the two starts, movement points and value.
 ROSTER: dict[Side, list[tuple[str, tuple[Hex, Hex], int, int]]] = {
-    "red": [("tank", ((17, 7), (19, 7)), 6, 9), ("ifv", ((18, 7), (18, 8)), 6, 6), ("infantry", ((18, 7), (18, 8)), 3, 4)],
+    "red": [
+        ("tank", ((17, 7), (19, 7)), 6, 9),
+        ("ifv", ((18, 7), (18, 8)), 6, 6),
+        ("infantry", ((18, 7), (18, 8)), 3, 4),
+    ],
     "blue": [
         ("tank", ((15, 40), (17, 40)), 6, 10),
         ("ifv", ((16, 40), (16, 41)), 7, 8),
@@ -71,8 +77,12 @@ def read_board(path: Path) -> Board:
     return Board(rows, cols, terrain, height, laid_out(kind == 2, 0), laid_out(np.maximum(cost, 1), np.inf))
 
 
-def make_piece(side: Side, kind: str, number: int, start: Hex, movement: int, value: float, ifvs: int = 2, strength: int = 3) -> Piece:
-    piece = Piece(name=f"{kind}{number}", side=side, kind=kind, start=start, movement=movement, value=value, strength=strength)
+def make_piece(
+    side: Side, kind: str, number: int, start: Hex, movement: int, value: float, ifvs: int = 2, strength: int = 3
+) -> Piece:
+    piece = Piece(
+        name=f"{kind}{number}", side=side, kind=kind, start=start, movement=movement, value=value, strength=strength
+    )
     if kind != "infantry":
         return piece
     carriers = tuple(f"ifv{n}" for n in sorted(range(1, ifvs + 1), key=lambda n: n != number))
@@ -112,5 +122,7 @@ def read_sight_table(path: Path, board: Board) -> dict[int, np.ndarray]:
         places = np.where((row < board.rows) & (col < board.cols), row * board.cols + col, -1)
     rows = {(int(place), int(kind)): mask for place, kind, mask in zip(places, kinds, flags) if place >= 0}
     return {
-        place: np.stack([mask, rows[place, 1]]) for (place, kind), mask in rows.items() if kind == 2 and (place, 1) in rows
+        place: np.stack([mask, rows[place, 1]])
+        for (place, kind), mask in rows.items()
+        if kind == 2 and (place, 1) in rows
     }

@@ -73,7 +73,9 @@ class Tables:
 
     def _read(self, name: str) -> dict[tuple[str, str], pl.DataFrame]:
         table = read_table(self.paths[name], *COLUMNS[name])
-        table = table.unique([column for column in table.columns if column != "line"], keep="first", maintain_order=True)
+        table = table.unique(
+            [column for column in table.columns if column != "line"], keep="first", maintain_order=True
+        )
         folder_id, folder_title = game_key(self.paths[name].absolute().parent.name)
         words = pl.col("Filename").str.split(" ") if "Filename" in table.columns else pl.lit(None, pl.List(pl.String))
         # `city` has no title, only the room's number; it is matched to a game in `objectives`.
@@ -121,7 +123,8 @@ class Tables:
             return None
         return {
             side: sum(
-                row["ObjValue"] * (row["ObjBlood"] if side_of(row["GameColor"]) == side else full_strength - row["ObjBlood"])
+                row["ObjValue"]
+                * (row["ObjBlood"] if side_of(row["GameColor"]) == side else full_strength - row["ObjBlood"])
                 for row in pieces
             )
             + sum(row["C1"] for row in self.objectives(game_id) if side_of(row["CityIco"]) == side)

@@ -26,7 +26,9 @@ def piece_state(operator: Operator, aboard: bool) -> PieceState:
     )
 
 
-def read_observation(scenario: Scenario, side: Side, given: Mapping[str, Any], previous: Observation | None) -> tuple[Scenario, Observation]:
+def read_observation(
+    scenario: Scenario, side: Side, given: Mapping[str, Any], previous: Observation | None
+) -> tuple[Scenario, Observation]:
     """The observation, and the scenario: a larger one if `given` has pieces that its roster lacks.
 
     The platform does not list destroyed enemies. One counts as destroyed once our shots have taken the strength that
@@ -41,7 +43,11 @@ def read_observation(scenario: Scenario, side: Side, given: Mapping[str, Any], p
     joining = []
     for key, operators in (("operators", state["operators"]), ("passengers", state.get("passengers", []))):
         for number, operator in enumerate(operators):
-            name, its_side, place = str(operator["obj_id"]), SIDES[operator["color"]], piece_state(operator, key == "passengers")
+            name, its_side, place = (
+                str(operator["obj_id"]),
+                SIDES[operator["color"]],
+                piece_state(operator, key == "passengers"),
+            )
             if not scenario.board.contains(place.hex):
                 field = f"miaosuan.{key}.{number}.cur_hex"
                 raise FogcastError(f"{field}: {operator['cur_hex']} is off the map", field)
@@ -67,8 +73,12 @@ def read_observation(scenario: Scenario, side: Side, given: Mapping[str, Any], p
     destroyed = set(previous.destroyed if previous else ())
     for name, loss in damage.items():
         last = previous.seen.get(name) if previous else None
-        if loss >= (last and last.strength or enemy.pieces[enemy.index[name]].strength):
+        if loss >= ((last and last.strength) or enemy.pieces[enemy.index[name]].strength):
             destroyed.add(name)
     flags = {divmod(city["coord"], 100): city.get("flag", -1) for city in state.get("cities", [])}
-    holders = tuple(SIDES[flag] if (flag := flags.get(goal.hex, -1)) in (0, 1) else None for goal in scenario.objectives)
-    return scenario, Observation(stage, pieces[side], seen, tuple(sorted(destroyed - set(seen))), holders, None, tuple(shots), tick)
+    holders = tuple(
+        SIDES[flag] if (flag := flags.get(goal.hex, -1)) in (0, 1) else None for goal in scenario.objectives
+    )
+    return scenario, Observation(
+        stage, pieces[side], seen, tuple(sorted(destroyed - set(seen))), holders, None, tuple(shots), tick
+    )

@@ -24,7 +24,9 @@ def read_frames(path: Path) -> list[State]:
     """From a zip with one list of frames, or with one file a frame."""
     frames: list[State] = []
     with open_zip(path) as archive:
-        members = [name for name in archive.namelist() if not name.endswith("/") and not re.search(r"(^|/)(\.|__MACOSX)", name)]
+        members = [
+            name for name in archive.namelist() if not name.endswith("/") and not re.search(r"(^|/)(\.|__MACOSX)", name)
+        ]
         # Frame 10 comes after frame 9.
         for name in sorted(members, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)):
             if len(members) > 1 and Path(name).suffix.lower() not in (".json", ""):
@@ -65,7 +67,10 @@ def _read_game(source: Source, path: Path) -> Game:
     scenario, frames = source.scenario, read_frames(path)
     record, latest = Recorder(scenario), -1
     columns = {piece.name: column for column, piece in enumerate(scenario.pieces)}
-    starts = {str(each["obj_id"]): divmod(each["cur_hex"], 100) for each in frames[0]["operators"] + frames[0].get("passengers", [])}
+    starts = {
+        str(each["obj_id"]): divmod(each["cur_hex"], 100)
+        for each in frames[0]["operators"] + frames[0].get("passengers", [])
+    }
     if starts != {piece.name: piece.start for piece in scenario.pieces}:
         raise FogcastError(f"{path}: its pieces or their starts are not those of the dataset's scenario")
     for number, frame in enumerate(frames):
@@ -77,7 +82,9 @@ def _read_game(source: Source, path: Path) -> Game:
         record.open_stages(stage - opens)
         _take(record, frame, columns, source, f"{path}: frame {number}")
         for judgement in frame.get("judge_info", []) if tick != latest else []:
-            shooter, target = (columns.get(str(key)) for key in (judgement.get("att_obj_id"), judgement.get("target_obj_id")))
+            shooter, target = (
+                columns.get(str(key)) for key in (judgement.get("att_obj_id"), judgement.get("target_obj_id"))
+            )
             if shooter is not None and target is not None:
                 record.shot(shooter, target, max(judgement.get("damage") or 0, 0))
         if opens:

@@ -55,12 +55,14 @@ def make_piece(operator: Operator, comrades: Sequence[Operator], started: bool =
     seen_as, travel = TYPES.get(operator.get("type", 2), TYPES[2])
     sub_type, distances = operator.get("sub_type", 0), operator.get("observe_distance", {})
     by_key, keys = (dict(enumerate(distances)), BY_SUB_TYPE) if isinstance(distances, list) else (distances, BY_TYPE)
-    ranges = {name: min(by_key[key], MAX_RANGE) for name, key in keys.items() if key in by_key}
+    ranges = {name: min(max(by_key[key], 0), MAX_RANGE) for name, key in keys.items() if key in by_key}
     usual = operator.get("car") or operator.get("launcher")
     carriers = [
         other["obj_id"]
         for other in comrades
-        if other["color"] == operator["color"] and other.get("type") == 2 and sub_type in other.get("valid_passenger_types", [])
+        if other["color"] == operator["color"]
+        and other.get("type") == 2
+        and sub_type in other.get("valid_passenger_types", [])
     ]
     return Piece(
         name=str(operator["obj_id"]),
@@ -78,13 +80,17 @@ def make_piece(operator: Operator, comrades: Sequence[Operator], started: bool =
 
 
 def make_scenario(board: Board, state: State, source: object) -> Scenario:
-    operators = sorted(state["operators"] + state.get("passengers", []), key=lambda each: (each["color"], each["obj_id"]))
+    operators = sorted(
+        state["operators"] + state.get("passengers", []), key=lambda each: (each["color"], each["obj_id"])
+    )
     try:
         return Scenario(
             name="Miaosuan",
             board=board,
             pieces=tuple(make_piece(operator, operators) for operator in operators),
-            objectives=tuple(Objective(hex=divmod(city["coord"], 100), value=city["value"]) for city in state.get("cities", [])),
+            objectives=tuple(
+                Objective(hex=divmod(city["coord"], 100), value=city["value"]) for city in state.get("cities", [])
+            ),
             stages=math.ceil(state["time"].get("max_time", GAME_TICKS) / TICKS_PER_STAGE),
             turns=("both",),
             ticks_per_stage=TICKS_PER_STAGE,

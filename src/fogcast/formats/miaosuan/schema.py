@@ -28,7 +28,7 @@ class Operator(TypedDict):
     car: NotRequired[int | None]
     launcher: NotRequired[int | None]
     valid_passenger_types: NotRequired[list[int]]
-    observe_distance: NotRequired[list[Count] | dict[int, Count]]
+    observe_distance: NotRequired[list[int] | dict[int, int]]  # -1 for what it cannot see at all
 
 
 class Clock(TypedDict):
@@ -78,7 +78,9 @@ class Cell(TypedDict):
 
 class Map(TypedDict):
     ele_grade: Annotated[int, Field(ge=1)]
-    map_data: Annotated[list[Annotated[list[Cell], Field(min_length=1, max_length=100)]], Field(min_length=1, max_length=MAX_SIDE)]
+    map_data: Annotated[
+        list[Annotated[list[Cell], Field(min_length=1, max_length=100)]], Field(min_length=1, max_length=MAX_SIDE)
+    ]
 
 
 STATE, FRAMES, MAP = TypeAdapter(State), TypeAdapter(list[State]), TypeAdapter(Map)

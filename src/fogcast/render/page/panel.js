@@ -52,7 +52,7 @@ function fillPanel(replay, state, belief) {
   });
 
   byId("question").textContent = `Where ${side} thinks ${SIDES.find((each) => each !== side)} is`;
-  byId("legend-title").textContent = state.piece < 0 ? "Chance of the likeliest piece here" : `Chance that ${belief.pieces[state.piece].name} is here`;
+  byId("legend-title").textContent = state.piece < 0 ? "Highest chance of any piece" : `Chance of ${belief.pieces[state.piece].name}`;
   const events = replay.events[side].filter((event) => event.frame <= frame && replay.stage[event.frame] === stage);
   byId("events").replaceChildren(...(events.length ? events.slice(-8).reverse().map((event) => event.text) : ["No contact."]).map((text) => element("li", "", text)));
   const mover = replay.mover(stage) === "both" ? "both move" : `${replay.mover(stage)} moves`;

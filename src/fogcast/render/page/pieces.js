@@ -103,9 +103,10 @@ function drawCounters(context, map, frame, shows, hidden) {
     }
     if (width >= 18 || ghost?.chosen) {
       const riders = replay.pieces.filter((_, rider) => replay.carrierOf(frame, rider) === column && shows(frame, rider));
-      const text = [piece, ...riders].map((each) => each.label).join("+") + (ghost ? ` #${ghost.rank}` : "");
+      const text = [piece, ...riders].map((each) => each.label).join("+");
       const [left, top] = depth ? [width * 0.6 + 3.2 * text.length, 0] : [0, -height / 2 - 7];
-      label(context, text, left, top, 11, ghost ? "#00664a" : colour);
+      label(context, text, left, top, 11, colour);
+      if (ghost) label(context, `#${ghost.rank}`, left, depth ? 11 : height / 2 + 11, 10, "#00664a");
     }
     context.restore();
   });

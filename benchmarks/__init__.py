@@ -1,0 +1,1 @@
+"""Timings, as ratios to a baseline measured in the same run. See `python -m benchmarks --help`."""

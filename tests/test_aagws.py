@@ -1,0 +1,226 @@
+"""The AAGWS importers and the download, on files made here."""
+
+import json
+import shutil
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import fogcast
+from aagws_files import journeys, log_of, position, write_csv, write_feature_files, write_map, write_raw_tables
+from fogcast import Dataset, FogcastError, PieceState, observe
+from fogcast.formats.aagws.raw import Filters
+from fogcast.formats.aagws.scenario import make_scenario, position_to_hex, read_board
+from fogcast.workflows import download
+from fogcast.workflows.importing import import_games
+from support import assert_same_game
+
+FEATURES = "data/feature_data/feature_CNN_GRU"
+ID = "2020 01-05 推演室1"
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    """A folder in the authors' layout, its scenario and its games."""
+    root = tmp_path_factory.mktemp("authors")
+    write_map(root / "data/map/map83.csv")
+    scenario = make_scenario(read_board(root / "data/map/map83.csv"))
+    games = [
+        replace(game, id=f"2020 01-05 推演室{number}")
+        for number, game in zip((1, 2, 3, 10), fogcast.simulate(scenario, 4))
+    ]
+    for game in games:
+        write_feature_files(root / FEATURES, scenario, game)
+    return root, scenario, games
+
+
+@pytest.fixture
+def copy(original, tmp_path):
+    return shutil.copytree(original[0], tmp_path / "copy")
+
+
+def test_positions():
+    assert position_to_hex(80048) == (16, 24) and position_to_hex(100049) == (21, 24)
+
+
+def test_the_truth_is_rebuilt_from_the_two_views(original, tmp_path):
+    root, _, games = original
+    assert import_games([root], tmp_path / "d").written.added == 4
+    for game in games:
+        read = Dataset(tmp_path / "d").game(game.id)
+        assert read.scored.sum() == game.scored.sum()
+        for ours, theirs in zip(journeys(read), journeys(game)):
+            assert [step for step in ours if step[1] >= 0] == [step for step in theirs if step[1] >= 0]
+
+
+@pytest.mark.parametrize("damage", [lambda path: path.write_bytes(path.read_bytes()[:200]), lambda path: path.unlink()])
+def test_one_bad_game_is_skipped_and_named(copy, tmp_path, damage):
+    path = next((copy / FEATURES).glob("*室2_*blue2red@S.npz"))
+    damage(path)
+    report = import_games([copy], tmp_path / "d")
+    assert report.written.added == 3 and len(report.skipped) == 1 and path.name in report.skipped[0]
+
+
+def test_a_pickle_in_a_feature_file_is_not_loaded(copy, tmp_path):
+    np.savez(next((copy / FEATURES).glob("*@G.npz")), format=np.array([{}], object))
+    assert "allow_pickle" in import_games([copy], tmp_path / "d").skipped[0]
+
+
+def test_a_missing_map_and_an_empty_folder_are_named(copy, tmp_path):
+    (copy / "data/map/map83.csv").unlink()
+    with pytest.raises(FogcastError, match=r"map83\.csv"):
+        import_games([copy], tmp_path / "d")
+    with pytest.raises(FogcastError, match="map: no games found"):
+        import_games([copy / "data/map"], tmp_path / "d")
+    assert not (tmp_path / "d").exists()
+
+
+def action(stage, time, column, origin, end=None, **fields):
+    hexes = {
+        "ObjPos": position(origin[0] * 51 + origin[1]),
+        "ObjNewPos": position((end or origin)[0] * 51 + (end or origin)[1]),
+    }
+    return {"StageID": stage, "TimeID": time, "ObjID": 100 + column, **hexes, "ObjStep": 0} | fields
+
+
+EIGHT_KINDS = [
+    action(1, 9, 4, (18, 7), ObjInto=102),
+    action(1, 8, 2, (18, 7), ObjPass=1),
+    action(1, 7, 2, (18, 7), (16, 23), ObjSon=104, ObjStep=2, ObjPass=1),
+    action(1, 7, 2, (16, 23), (16, 24), ObjSon=104, ObjStep=1),
+    action(1, 6, 2, (16, 24), CityTake=1),
+    action(2, 9, 6, (15, 40), AttackID=1, TarID=102, TarLost=1, TarBlood=2, TarKeep=2),
+    action(3, 9, 2, (16, 24), ObjKeepCancel=1, ObjKeep=2),
+    action(3, 8, 4, (16, 24), ObjOut=102),
+    action(3, 7, 4, (16, 24), ObjHide=1),
+    action(4, 9, 6, (15, 40), AttackID=2, TarID=102, TarLost=2, TarBlood=0),
+]
+
+
+def import_log(original, folder, logs, encoding="utf-8", **options):
+    write_raw_tables(folder / "raw", original[1], logs, encoding)
+    return import_games([folder / "raw"], folder / "d", original[0] / "data/map/map83.csv", **options), Dataset(
+        folder / "d"
+    )
+
+
+def test_all_eight_kinds_of_action(original, tmp_path):
+    _, dataset = import_log(
+        original, tmp_path, {ID: EIGHT_KINDS + EIGHT_KINDS[:3]}
+    )  # with rows repeated, and in reverse
+    assert dataset.scenario.fingerprint == original[1].fingerprint
+    game = dataset.game(ID)
+    view = observe(dataset.scenario, game, "red")
+    after = [view.observations[index] for index in view.at_frame[game.scored]]
+    ifv, infantry = ([each.own.get(name, PieceState(None)) for each in after] for name in ("ifv1", "infantry1"))
+    assert [each.hex for each in infantry] == [(18, 7)] * 2 + [(16, 23)] + [(16, 24)] * 7
+    assert [each.carrier for each in infantry] == ["ifv1"] * 7 + [None] * 3
+    assert [each.marching for each in ifv[:4]] == [False, True, True, False]
+    assert [each.objectives for each in after[3:5]] == [(None, None), ("red", None)]
+    assert (ifv[5].strength, ifv[5].suppressed, infantry[5].strength, ifv[6].suppressed) == (2, True, 2, False)
+    assert infantry[8].concealed and ifv[9].hex is None
+    assert game.winner == "red"  # 80 for the objective outweighs an IFV
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-8-sig"])
+def test_encodings(original, tmp_path, encoding):
+    plain, other = (import_log(original, tmp_path / name, {ID: EIGHT_KINDS}, name)[1] for name in ("utf-8", encoding))
+    assert_same_game(plain.game(ID), other.game(ID))
+
+
+def test_the_three_filters_count_what_they_drop(original, tmp_path):
+    def log(stages, actions, kills):
+        rows = [
+            action(stage, time, 6 * (stage - 1), ((17, 7), (15, 40))[stage - 1])
+            for stage in (1, 2)
+            for time in range(actions)
+        ]
+        rows += [
+            action(3, time, 0, (17, 7), AttackID=1 + time, TarID=target, TarLost=3) for time, target in enumerate(kills)
+        ]
+        return [*rows, action(stages, 0, 7, (17, 40))]
+
+    logs = {
+        "1 s a": log(10, 15, [101, 108]),
+        "2 s b": log(8, 15, [101, 108]),
+        "3 s c": log(10, 14, [101, 108]),
+        "4 s d": log(10, 15, [101]),
+    }
+    report, dataset = import_log(original, tmp_path / "paper", logs)
+    assert dataset.ids() == ["1 s a"] and list(report.dropped.values()) == [1, 1, 1]
+    assert len(import_log(original, tmp_path / "loose", logs, filters=Filters(stages=8, losses=0))[1]) == 3
+
+
+def test_a_bad_row_is_named(original, tmp_path):
+    with pytest.raises(FogcastError, match=r"actionrecord\.csv, row 2, ObjID: no piece has the id 199"):
+        import_log(original, tmp_path, {ID: [*EIGHT_KINDS, action(5, 1, 99, (0, 0))]})
+
+
+def test_simulated_games_survive_the_raw_tables(original, tmp_path):
+    _, dataset = import_log(
+        original, tmp_path, {game.id: log_of(game) for game in original[2]}, filters=Filters(0, 0, 0)
+    )
+    for game in original[2]:
+        assert journeys(dataset.game(game.id)) == journeys(game)
+
+
+def test_the_sight_table_is_used_where_present(original, tmp_path):
+    start, far = 17 * 51 + 7, 15 * 51 + 40
+    rows = [
+        {"bop_type": kind, "grid_pos": start} | {hex: int(hex == far and kind == 2) for hex in range(3366)}
+        for kind in (1, 2)
+    ]
+    write_csv(tmp_path / "raw" / "LOS.csv", rows)
+    _, dataset = import_log(original, tmp_path, {ID: EIGHT_KINDS})
+    assert set(observe(dataset.scenario, dataset.game(ID), "red", "published").observations[0].seen) == {"tank1"}
+
+
+def commit(repository):
+    def git(*arguments):
+        return subprocess.check_output(
+            ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *arguments], cwd=repository, text=True
+        )
+
+    git("init", "-q")
+    git("config", "uploadpack.allowFilter", "true")
+    git("add", "-A")
+    git("commit", "-qm", "data")
+    return git("rev-parse", "HEAD").strip()
+
+
+def test_download_takes_only_what_it_needs_and_can_be_interrupted(original, copy, tmp_path, monkeypatch):
+    (copy / "large.bin").write_bytes(np.random.default_rng(0).bytes(2_000_000))
+    first = commit(copy)
+    shutil.rmtree(copy / FEATURES)
+    for split, games in (("train", original[2][:3]), ("test", original[2][3:])):
+        (copy / download.SPLIT_FILES[split]).parent.mkdir(parents=True, exist_ok=True)
+        listed = [{"red": {"state_S": f"../data/feature_data/x/{game.id}_redwin_red2blue@S.npz"}} for game in games]
+        (copy / download.SPLIT_FILES[split]).write_text(json.dumps(listed))
+    commits, contents, asked = (first, commit(copy)), download._Repository.contents, []
+
+    def failing(repository, blobs):
+        asked.append(blobs)
+        if len(asked) == 3:
+            raise KeyboardInterrupt
+        return contents(repository, blobs)
+
+    monkeypatch.setattr(download, "BATCH", 4)
+    monkeypatch.setattr(download._Repository, "contents", failing)
+    with pytest.raises(KeyboardInterrupt):
+        download.get_aagws(copy.as_uri(), commits)
+    assert sum(path.stat().st_size for path in (tmp_path / "user-data").rglob("*")) < 1_500_000
+    download.get_aagws(copy.as_uri(), commits)
+    assert asked[3] == asked[2] and len(asked) == 6  # 19 files, of which 8 were there already
+    monkeypatch.chdir(tmp_path)
+    assert Dataset("aagws").ids("test") == [original[2][3].id] and len(Dataset("aagws")) == 4
+    assert download.get_aagws("nowhere")[1] is None and len(list((tmp_path / "user-data").iterdir())) == 1
+
+
+def test_download_says_what_to_do_when_it_cannot(tmp_path, monkeypatch):
+    with pytest.raises(FogcastError, match=r"(?s)cannot fetch.*fogcast data import"):
+        download.get_aagws((tmp_path / "nothing").as_uri())
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(FogcastError, match=r"needs git.*fogcast data import"):
+        download.get_aagws((tmp_path / "nothing").as_uri())

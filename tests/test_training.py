@@ -1,0 +1,212 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import fogcast
+from fogcast import FogcastError, observe
+from fogcast.dataset import write_dataset
+from fogcast.features import papers
+from fogcast.models.saved import ModelManifest
+from fogcast.models.settings import NETWORKS, settings_for
+from fogcast.networks.belief import BeliefNetwork
+from fogcast.predictors import beliefs_at
+from fogcast.simulator import Scripted, play
+from fogcast.training import belief, loop
+from fogcast.training.windows import IGNORED, PaperDataset
+from support import ROOT, corridor, game_of, run
+
+
+def test_belief_learns_more_than_the_baselines_know(small_games, small_run):
+    histogram, rules, learnt = fogcast.evaluate(small_games, ["histogram", "rules", str(small_run)])
+    assert learnt["nll"] < min(histogram["nll"], rules["nll"]) - 0.2
+
+
+def test_the_best_checkpoint_is_kept_and_curves_are_written(small_games, tmp_path, monkeypatch):
+    weights, scores = [], iter([0.1, 0.5, 0.2])
+
+    def validate(task):
+        weights.append(loop.snapshot(task.network))
+        return {"top1": next(scores)}
+
+    monkeypatch.setattr("fogcast.training.task.Task.validate", validate)
+    manifest = fogcast.train(small_games, "cnn-gru", tmp_path / "run", settings={"steps": 6, "validations": 3})
+    assert manifest.best_step == 4
+    torch.testing.assert_close(load_file(tmp_path / "run" / "weights.safetensors"), weights[1])
+    assert len(EventAccumulator(str(tmp_path / "run" / "curves")).Reload().Scalars("train/loss")) == 6
+
+
+def test_onnx_agrees_with_pytorch(small, small_games, small_run):
+    check_export(small, small_run, small_games.games("test"), "game")
+
+
+def check_export(scenario, folder, games, sight):
+    exported, by_torch = (fogcast.load_model(folder, scenario).predictor for _ in range(2))
+    network = BeliefNetwork(scenario, ModelManifest.read(folder).configuration()).eval()
+    network.load_state_dict(load_file(folder / "weights.safetensors"))
+    by_torch.network = lambda rows: network(*map(torch.from_numpy, rows)).detach().numpy()
+    for game in games:
+        for side in ("red", "blue"):
+            told = observe(scenario, game, side, sight).observations
+            for first, second in zip(
+                *(beliefs_at(each, each.start(side, sight), told, range(len(told))) for each in (exported, by_torch))
+            ):
+                assert np.abs(first.probabilities - second.probabilities).max() < 1e-4
+
+
+@pytest.mark.parametrize("model", ["belief", "elp-net"])
+def test_a_resumed_run_ends_exactly_as_an_unbroken_one(model, small_games, tmp_path, monkeypatch):
+    monkeypatch.setattr(belief, "ROUND_ROWS", 20)
+    monkeypatch.setattr(belief.BeliefTask, "export", lambda task, folder: {})
+    settings = {"steps": 14, "validations": 2}
+    whole = fogcast.train(small_games, model, tmp_path / "whole", settings=settings)
+    step, taken = loop.Trainer.step, []
+
+    def dying(trainer, number):
+        taken.append(number)
+        if len(taken) == 11:
+            raise KeyboardInterrupt
+        return step(trainer, number)
+
+    monkeypatch.setattr(loop.Trainer, "step", dying)
+    monkeypatch.setattr(loop, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(loop, "SAVE_RATIO", 0)
+    with pytest.raises(KeyboardInterrupt):
+        fogcast.train(small_games, model, tmp_path / "broken", settings=settings)
+    with pytest.raises(FogcastError, match="not finished"):
+        fogcast.load_model(tmp_path / "broken", small_games.scenario)
+    with pytest.raises(FogcastError, match="seed=0, not 1"):
+        fogcast.train(small_games, model, tmp_path / "broken", settings=settings, seed=1, resume=True)
+    resumed = fogcast.train(small_games, model, tmp_path / "broken", settings=settings, resume=True)
+    assert taken[11] >= 8
+    assert [entry | {"seconds": 0} for entry in resumed.history] == [entry | {"seconds": 0} for entry in whole.history]
+    assert (tmp_path / "broken" / "weights.safetensors").read_bytes() == (
+        tmp_path / "whole" / "weights.safetensors"
+    ).read_bytes()
+
+
+def test_a_run_is_not_overwritten_and_settings_are_checked(small_games, small_run, tmp_path):
+    with pytest.raises(FogcastError, match="--resume"):
+        fogcast.train(small_games, "belief", small_run)
+    with pytest.raises(FogcastError, match="no checkpoint"):
+        fogcast.train(small_games, "belief", small_games.path, resume=True)
+    with pytest.raises(FogcastError, match="did you mean 'width'"):
+        fogcast.train(small_games, "belief", tmp_path / "run", settings={"widht": 3})
+    with pytest.raises(FogcastError, match="batch"):
+        settings_for("cnn-gru", changes={"batch": 0})
+
+
+@pytest.mark.parametrize("name", list(NETWORKS)[1:])
+def test_each_paper_preset_takes_steps(name, tmp_path):
+    """At the papers' widths, on a board small enough for a test; `benchmarks/` steps them on the real one."""
+    from accelerate import Accelerator
+
+    from fogcast.training.windows import WindowTask
+
+    scenario = corridor()
+    write_dataset(tmp_path / "d", scenario, [game_of(scenario, [(1, 1, 11), (2, 1, 9), (3, 2, 9)])], "test")
+    torch.manual_seed(0)
+    settings = settings_for(name, "paper", {"batch": 4, "learning_rate": 1e-4})
+    trainer = loop.Trainer(WindowTask(name, fogcast.Dataset(tmp_path / "d"), settings, 0), Accelerator(cpu=True))
+    losses = [trainer.step(0)[0] for _ in range(3)]
+    assert losses[2] < losses[0]
+
+
+def test_two_processes_train_as_one_does(small_games, tmp_path):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    arguments = [
+        "train",
+        small_games.path,
+        "--model",
+        "own_models:StageNet",
+        "--steps",
+        30,
+        "--set",
+        "width=8",
+        "--set",
+        "precision=float32",
+    ]
+    launcher = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        f"--master-port={port}",
+    ]
+    subprocess.run(
+        [*launcher, "-m", "fogcast", *map(str, arguments), "--out", tmp_path / "two"],
+        check=True,
+        cwd=ROOT / "examples",
+        timeout=300,
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else None,
+    )
+    run(*arguments, "--out", tmp_path / "one", cwd=ROOT / "examples")
+    one, two = (load_file(tmp_path / name / "weights.safetensors") for name in ("one", "two"))
+    assert one["layers.0.weight"].shape[0] == 8 and len(list((tmp_path / "two" / "curves").iterdir())) == 1
+    torch.testing.assert_close(one, two, atol=1e-4, rtol=0)
+
+
+def test_adapting_to_a_few_games_of_an_unfamiliar_style(small, small_run, tmp_path):
+    games = [
+        play(small, Scripted(small, "red", 99, seed), Scripted(small, "blue", 99, seed), seed, id=f"new{seed}")
+        for seed in range(16)
+    ]
+    write_dataset(
+        tmp_path / "few",
+        small,
+        games,
+        "test",
+        {game.id: ("train", "test")[seed % 2] for seed, game in enumerate(games)},
+    )
+    manifest = fogcast.train(tmp_path / "few", None, tmp_path / "adapted", start_from=str(small_run))
+    before, after = fogcast.evaluate(tmp_path / "few", [str(small_run), str(tmp_path / "adapted")])
+    assert after["nll"] < before["nll"] - 0.1
+    assert len(manifest.learnt_from) == 8 + len(ModelManifest.read(small_run).learnt_from)
+
+
+def test_a_saved_model_can_name_no_code_but_a_network(small, small_run, tmp_path):
+    manifest = json.loads((small_run / "manifest.json").read_text()) | {"model": "os:getcwd", "settings": {}}
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(FogcastError, match="not a subclass"):
+        fogcast.load_model(tmp_path, small)
+
+
+def test_the_papers_examples(tmp_path):
+    scenario = corridor()
+    write_dataset(
+        tmp_path / "d", scenario, [game_of(scenario, [(1, 1, 11), (2, 1, 4), (3, 2, 4)], winner="blue")], "test"
+    )
+    examples = PaperDataset(tmp_path / "d", window=5)
+    assert len(examples) == 3
+    item = examples[1]  # red's last frame; its window repeats the first of its four
+    assert item["planes"][:, 1, 0].argmax(dim=1).tolist() == [0, 0, 1, 1, 2]
+    assert item["vector"][:, :6].argmax(dim=1).tolist() == [0, 0, 0, 2, 2]
+    assert item["location"][:, 0].tolist() == [11, 11, 11, 4, 4]
+    assert item["target"][:, 0].tolist() == [11, 11, 11, 4, IGNORED]
+    np.testing.assert_allclose(item["planes"][3:, 2, 0], [[1 / 12] * 12, np.eye(12)[4]], rtol=1e-6)
+    assert item["planes"][-1, 3, 0].tolist() == [0] * 5 + [1] * 7
+    east, nothing = papers.ACTIONS.index("move E"), len(papers.ACTIONS)
+    assert item["action"].tolist() == [east, east, nothing, east, nothing] and item["result"][0] == -1
+
+
+def test_reproduce_writes_a_report_and_resumes(small_games, tmp_path):
+    arguments = ["reproduce", small_games.path, "--out", tmp_path / "r", "--set", "steps=4", "--only", "cnn-gru"]
+    run(*arguments)
+    trained = (tmp_path / "r" / "runs" / "cnn-gru" / "manifest.json").stat().st_mtime_ns
+    run(*arguments, "--only", "ablation")
+    assert (tmp_path / "r" / "runs" / "cnn-gru" / "manifest.json").stat().st_mtime_ns == trained
+    report = (tmp_path / "r" / "report.md").read_text(encoding="utf-8")
+    measured = fogcast.evaluate(small_games, str(tmp_path / "r" / "runs" / "elp-net"))[0]["top"]["1"]
+    assert f"| elp-net | {measured:.3f} [" in report and "*0.302*" in report and "Both modules add" in report
+    assert (tmp_path / "r" / "elp-net-graph.png").exists()
+    assert "was begun with" in run(*arguments, "--preset", "paper", ok=False).stderr
