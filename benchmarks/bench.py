@@ -107,9 +107,7 @@ class Bench:
         """Seconds for one 10-frame prediction by a CNN-GRU of the released size, run frame by frame as released."""
         found = json.loads(subprocess.check_output([sys.executable, "-m", "benchmarks.baseline"]))
         self.batched_baseline = found["batched"]
-        print(
-            f"CNN-GRU pass: {1e3 * found['by frame']:.1f} ms; with the ten frames batched, {1e3 * found['batched']:.1f} ms\n"
-        )
+        print(f"CNN-GRU pass: {1e3 * found['by frame']:.1f} ms; frames batched, {1e3 * found['batched']:.1f} ms\n")
         return found["by frame"]
 
 

@@ -1,4 +1,4 @@
-"""Train a model that ships in the package: python scripts/ship.py aagws DATASET, or python scripts/ship.py alder-ford"""
+"""Train a model that ships in the package: `python scripts/ship.py aagws DATASET`, or `... alder-ford`."""
 
 import shutil
 import sys

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 
 from fogcast.board import ALWAYS, HIDDEN, UNLESS_CONCEALED, Sight, Vision
-from fogcast.board.movement import Movement
 from fogcast.board.line import clear_lines
+from fogcast.board.movement import Movement
 from support import board_of
 
 

@@ -34,7 +34,8 @@ start = [0, 0]
 name = "b"
 start = [1, 2]
 '''
-MAP_CSV = "row,col,terrain,height,road\n0,0,open,3,no\n0,1,Woods,4,0\n0,2,open,5,yes\n1,0,town,3,\n1,1,water,3,\n1,2,town,13,TRUE\n"
+MAP_CSV = "row,col,terrain,height,road\n0,0,open,3,no\n0,1,Woods,4,0\n0,2,open,5,yes\n"
+MAP_CSV += "1,0,town,3,\n1,1,water,3,\n1,2,town,13,TRUE\n"
 
 
 def scenario_from(tmp_path, text, encoding="utf-8"):
@@ -122,11 +123,11 @@ def test_a_csv_of_positions(tmp_path):
     newline=st.sampled_from(["\n", "\r\n", "\r"]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "gbk"]),
     title=st.sampled_from(["", "Games of the club, 2024\n\n"]),
-    date=st.sampled_from(["2024/3/15 9:30", "15.03.2024 09:30:00", "3/15/2024 9:30 AM"]),
+    date=st.sampled_from(["2024/3/15 9:30", "15.03.2024 09:30:00", "3/15/2024 9:30 AM", "15-Mar-2024 09:30"]),
     shout=st.booleans(),
 )
 def test_however_it_is_saved(tmp_path_factory, separator, newline, encoding, title, date, shout):
-    text = POSITIONS.replace("2024-03-15 09:30", date).replace(",9,1,", ",9.0,1,") + ",,,\n\n"
+    text = POSITIONS.replace("2024-03-15 09:30", date).replace(",9,1,", ",9.0,1.00E+00,") + ",,,\n\n"
     if shout:
         text = text.replace("game,stage", "Game, STAGE").replace("red", "Red").replace("truck", "TRUCK")
     saved = (title + text.replace(",", separator)).replace("\n", newline)

@@ -130,7 +130,7 @@ def test_a_sides_view_draws_no_hidden_piece(show, built_in, game):
     def picture(shown, address):
         page = show(built_in, shown, address)
         page.evaluate(
-            "async () => { fogcast.steered = true; Object.assign(fogcast.map, {x: 0, y: 0, scale: 20}); await fogcast.draw(); }"
+            "() => { fogcast.steered = true; Object.assign(fogcast.map, {x: 0, scale: 20}); return fogcast.draw(); }"
         )
         return page.evaluate("() => document.getElementById('play').toDataURL()")
 

@@ -98,6 +98,5 @@ def reproduce(
     from fogcast.dataset import Dataset
     from fogcast.workflows import reproduce as workflow
 
-    say(
-        f"Wrote {workflow.reproduce(Dataset(dataset), out, preset, only or (), options.parsed_changes(changes), seed, note)}"
-    )
+    settings = options.parsed_changes(changes)
+    say(f"Wrote {workflow.reproduce(Dataset(dataset), out, preset, only or (), settings, seed, note)}")

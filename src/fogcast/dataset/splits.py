@@ -24,7 +24,7 @@ def read_split_file(path: Path) -> dict[str, str]:
             raise FogcastError(f"{path}: {unknown('split', key, SPLITS)}")
         if not isinstance(ids, list) or not all(isinstance(game, str | int) for game in ids):
             raise FogcastError(f"{path}, {key}: expected a list of game ids")
-        for game in (str(game).strip() for game in ids):
+        for game in (str(game).replace("\xa0", " ").strip() for game in ids):
             if assigned.setdefault(game, split) != split:
                 raise FogcastError(f"{path}, {key}: game {game!r} is also in {assigned[game]}")
     return assigned

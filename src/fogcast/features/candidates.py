@@ -195,7 +195,5 @@ def partners(move: Move, now: Evidence, piece: int, sources: np.ndarray) -> tupl
     carriers = carriers or [rider for rider in living if roster.carriers[rider][:1] == (piece,)]
     if not carriers:
         return -1, 0.0, twin
-    basis = sources if piece in move.during.sighted else move.origin
-    shared = np.minimum(basis[piece], basis[carriers]).sum(axis=1)
-    best = int((shared - 0.05 * np.arange(len(carriers)).clip(max=1)).argmax())  # the usual carrier wins a near tie
-    return carriers[best], float(shared[best]), twin
+    mate, together = move.companion(piece, carriers, sources)
+    return mate, float(together.sum()), twin

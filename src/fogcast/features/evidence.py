@@ -132,6 +132,14 @@ class Move(NamedTuple):
         """[enemy pieces, hexes] where the unseen part of each piece's move began."""
         return pinned(self.origin, self.during.sighted)
 
+    def companion(self, piece: int, choices: list[int], sources: np.ndarray) -> tuple[int, np.ndarray]:
+        """Which of `choices` `piece` most likely set out with, and [hexes] the chance of that from each hex."""
+        # Together is where the two shared probability: at the sighting, if the piece was seen on its way.
+        basis = sources if piece in self.during.sighted else self.origin
+        shared = np.minimum(basis[piece], basis[choices])
+        best = int((shared.sum(axis=1) + 0.05 * (np.arange(len(choices)) == 0)).argmax())  # the first wins a near tie
+        return choices[best], shared[best]
+
 
 def pinned(probabilities: np.ndarray, places: Mapping[int, int]) -> np.ndarray:
     """A copy of [pieces, hexes] in which the pieces of `places` are certain."""

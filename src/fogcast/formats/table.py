@@ -6,6 +6,7 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 
 import polars as pl
@@ -55,7 +56,7 @@ def _find_header(path: Path, text: str, required: Columns) -> tuple[str, int, li
 
 def read_table(path: Path, required: Columns, optional: Columns | None = None) -> pl.DataFrame:
     """The named columns and `line`, each row's place in the file. Optional ones are null where blank or absent."""
-    text, wanted = read_text(path), {**required, **(optional or {})}
+    text, wanted = read_text(path).replace("\xa0", " "), {**required, **(optional or {})}
     try:
         separator, header_line, header = _find_header(path, text, required)
         places = {}
@@ -107,11 +108,24 @@ def _convert(raw: pl.Series, kind: type, path: Path) -> pl.Series:
     if kind is float:
         return raw.str.replace(",", ".").cast(pl.Float64, strict=False).fill_nan(None)
     if kind is int:
-        # "10.0" is ten. "10.000" might be ten thousand, and an exponent has lost digits: both are refused.
-        return raw.str.replace(r"[.,]0{1,2}$", "").str.replace("\u2212", "-").cast(pl.Int64, strict=False)
+        return _integers(raw.str.replace("\u2212", "-"))
     return _dates(raw, path)
 
 
+def _integers(raw: pl.Series) -> pl.Series:
+    """Ten may be 10.0 or 1.0E+01. Not 10.000, which might be ten thousand, nor a number that has lost digits."""
+    values = raw.str.replace(r"[.,]0{1,2}$", "").cast(pl.Int64, strict=False)
+    for at in (values.is_null() & raw.str.contains(r"^-?[0-9]([.,][0-9]{1,15})?[eE]\+?[01]?[0-9]$")).arg_true():
+        number = Decimal(raw[at].replace(",", "."))
+        if number == int(number) and abs(number) < min(10 ** max(len(number.as_tuple().digits), 3), 2**63):
+            values[at] = int(number)
+    return values
+
+
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_NAMED_MONTH = re.compile(
+    rf"(?:(\d\d?)[- ])?({'|'.join(_MONTHS)})[a-z]*\.?[- ](?:(\d\d?),? )?(\d{{4}}),?", re.IGNORECASE
+)
 _DATE = re.compile(
     r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?:[ T]+(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*([ap]m)?Z?)?",
     re.IGNORECASE,
@@ -119,7 +133,10 @@ _DATE = re.compile(
 
 
 def _dates(raw: pl.Series, path: Path) -> pl.Series:
-    matches = [_DATE.fullmatch(text) for text in raw]
+    def in_figures(date: re.Match[str]) -> str:
+        return f"{date[4]}-{_MONTHS.index(date[2].lower()) + 1}-{date[1] or date[3]}"
+
+    matches = [_DATE.fullmatch(_NAMED_MONTH.sub(in_figures, text)) for text in raw]
     year_last = [(int(match[1]), int(match[2])) for match in matches if match and len(match[1]) < 4]
     day_first = any(first > 12 for first, _ in year_last)
     if not day_first and not any(second > 12 for _, second in year_last) and any(a != b for a, b in year_last):

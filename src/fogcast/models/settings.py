@@ -89,7 +89,7 @@ class PluginSettings(WindowSettings):
 
 
 class BeliefSettings(Settings):
-    epochs: float = Field(4, gt=0)
+    epochs: float = Field(3, gt=0)
     batch: PositiveInt = 12  # enemy moves
     optimizer: Literal["adam", "adamw"] = "adamw"
     learning_rate: float = Field(6e-3, gt=0)
@@ -97,7 +97,7 @@ class BeliefSettings(Settings):
     weight_decay: float = Field(0.03, ge=0)
     clip: float | None = Field(1, gt=0)
     precision: Literal["auto", "float32", "bfloat16"] = "float32"
-    validations: PositiveInt = 4
+    validations: PositiveInt = 3
 
     width: PositiveInt = 48
     blocks: PositiveInt = 2

@@ -99,12 +99,9 @@ class Walk:
         for piece in pieces:
             carriers = [carrier for carrier in roster.carriers[piece] if carrier in living]
             if carriers and piece not in move.during.seen:
-                # Aboard is where the two shared probability: at the sighting, if the passenger was seen on the way.
-                basis = sources if piece in move.during.sighted else move.origin
-                shared = np.minimum(basis[piece], basis[carriers])
-                best = int(shared.sum(axis=1).argmax())
-                aboard = shared[best] * self._ride
-                riding[piece] = carriers[best], float(aboard.sum())
+                carrier, together = move.companion(piece, carriers, sources)
+                aboard = together * self._ride
+                riding[piece] = carrier, float(aboard.sum())
                 sources[piece] = np.maximum(sources[piece] - aboard, 0)
         crossing = np.float32(self.constants.crossing)
         passing = crossing + (1 - crossing) * viewer.miss(move.during.watched, move.during.seen)

@@ -30,7 +30,7 @@ SPLIT_FILES = {
 }
 VALIDATION_SHARE = 42 / 462
 BATCH = 100  # files a request; an interruption loses no more than one batch
-BY_HAND = f"Or get a copy of {REPOSITORY} at commit {GAMES_COMMIT} another way, and run `fogcast data import COPY --out aagws`."
+BY_HAND = f"Or copy {REPOSITORY} at commit {GAMES_COMMIT} yourself, and run `fogcast data import COPY --out aagws`."
 
 
 class _Repository:
