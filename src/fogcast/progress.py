@@ -1,6 +1,7 @@
 """Progress bars, on standard error and only in a terminal."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import TypeVar
 
@@ -13,6 +14,11 @@ Item = TypeVar("Item")
 @cache
 def _console() -> Console:
     return Console(stderr=True)
+
+
+def working(description: str) -> AbstractContextManager:
+    """A spinner, for a step whose length is not known."""
+    return _console().status(description) if _console().is_terminal else nullcontext()
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:

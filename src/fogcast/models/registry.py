@@ -14,6 +14,7 @@ from fogcast.models.saved import ModelManifest, hashed, import_plugin, open_save
 from fogcast.models.settings import NETWORKS
 from fogcast.predictors import Predictor, baselines
 from fogcast.predictors.rules import Rules
+from fogcast.progress import track
 
 SHIPPED = Path(__file__).parent / "shipped"
 NONE_FITS = "no shipped model fits the map, objectives, roster and stages"
@@ -79,7 +80,7 @@ def load_model(
     if name in COUNTED:
         if dataset is None or not dataset.ids("train"):
             raise FogcastError(f"{name} counts training games, so it needs a dataset that has some", "model")
-        counts = count_positions(scenario, dataset.games("train"))
+        counts = count_positions(scenario, map(dataset.game, track(dataset.ids("train"), "Counting")))
         return Model(name, COUNTED[name](scenario, counts), frozenset(map(hashed, dataset.ids("train"))))
     if name is not None and ":" in name and not Path(name).drive and not Path(name).is_dir():
         return Model(name, _plugged_in(name, scenario))

@@ -133,7 +133,10 @@ class ElpNet(WindowNetwork):
         self.heads = GruHeads(layout.pieces, inputs, settings.width, 1, layout.hexes)
 
     def encode(self, planes: Tensor, vector: Tensor) -> Tensor:
-        nodes = self.to_nodes(self.convolutions(planes).flatten(2))
+        planes = self.convolutions(planes)
+        if planes.requires_grad:  # a gradient laid out unlike its planes takes a far slower path back through them
+            planes.register_hook(lambda gradient: gradient.contiguous(memory_format=torch.channels_last))
+        nodes = self.to_nodes(planes.flatten(2))
         return torch.cat([self.attributes(vector), nodes.flatten(1)], dim=1)
 
     def _nodes(self, codes: Tensor) -> Tensor:

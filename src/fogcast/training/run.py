@@ -12,6 +12,7 @@ from fogcast.files import refuse_existing, write_text
 from fogcast.models.registry import saved_folder
 from fogcast.models.saved import WEIGHTS, ModelManifest, check_scenario, hashed, require_training_extra
 from fogcast.models.settings import BeliefSettings, Settings, WindowSettings, settings_for
+from fogcast.progress import working
 
 ADAPTING = {"learning_rate": 5e-4, "epochs": 3, "steps": None}
 
@@ -65,15 +66,16 @@ def _run(
     inherited: ModelManifest | None,
 ) -> ModelManifest | None:
     # PyTorch takes seconds to import, so bad arguments are refused before it.
-    import torch
-    from accelerate import Accelerator
+    with working("Loading PyTorch"):
+        import torch
+        from accelerate import Accelerator
 
-    from fogcast.networks.build import load_weights
-    from fogcast.training.belief import BeliefTask
-    from fogcast.training.checkpoint import Checkpoint, write_tensors
-    from fogcast.training.loop import Trainer
-    from fogcast.training.task import Task
-    from fogcast.training.windows import WindowTask
+        from fogcast.networks.build import load_weights
+        from fogcast.training.belief import BeliefTask
+        from fogcast.training.checkpoint import Checkpoint, write_tensors
+        from fogcast.training.loop import Trainer
+        from fogcast.training.task import Task
+        from fogcast.training.windows import WindowTask
 
     accelerator = Accelerator(cpu=not torch.cuda.is_available())
     accelerator.wait_for_everyone()  # all have checked the folder before the main process writes to it
@@ -100,7 +102,8 @@ def _run(
         for leftover in folder.glob(".partial-*"):
             leftover.unlink()
         task.network.cpu().eval().load_state_dict(checkpoint.best)
-        rules = task.export(folder)
+        with working("Saving"):
+            rules = task.export(folder)
         write_tensors(folder / WEIGHTS, checkpoint.best)
         manifest = ModelManifest(
             written_by=f"fogcast {__version__}",

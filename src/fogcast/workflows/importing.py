@@ -13,7 +13,7 @@ from fogcast.formats.aagws.raw import Filters
 from fogcast.formats.detect import open_sources
 from fogcast.formats.source import Dropped, Source
 from fogcast.game import Game, Scenario
-from fogcast.progress import track
+from fogcast.progress import track, working
 from fogcast.sources import load_scenario
 
 
@@ -46,7 +46,8 @@ def import_games(
     else:
         refuse_existing(out, "choose another name, or pass --append to add games to a dataset")
     sources = open_sources(paths, board, given, filters)
-    first = next(sources)
+    with working("Reading"):
+        first = next(sources)
     report = ImportReport(first.format)
     games = _games(itertools.chain([first], sources), first.scenario, report)
     report.written = write_dataset(out, first.scenario, games, first.format, splits, seed, append)

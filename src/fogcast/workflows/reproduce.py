@@ -14,7 +14,7 @@ from fogcast.files import atomic, read_json, refuse_existing, write_text
 from fogcast.models import load_model
 from fogcast.models.saved import hashed, require_training_extra
 from fogcast.models.settings import NETWORKS, settings_for
-from fogcast.progress import track
+from fogcast.progress import track, working
 from fogcast.training import train
 from fogcast.workflows.experiments import BASELINES, EXPERIMENTS, RUNS
 
@@ -66,7 +66,8 @@ def reproduce(
         _score(dataset, name, out / "scores" / f"{name}.npy", dataset.ids("test"))
     from fogcast.workflows.report import write_report
 
-    return write_report(dataset, out, preset)
+    with working("Writing the report"):
+        return write_report(dataset, out, preset)
 
 
 def _claim(out: Path, plan: dict[str, Any]) -> None:
