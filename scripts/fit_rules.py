@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from fogcast import Dataset, observe
 from fogcast.features.positions import stage_starts
 from fogcast.game import SIDES, other
+from fogcast.predictors import rules as rules_module
 from fogcast.predictors.rules import Rules
 from fogcast.predictors.walk import Constants
 
@@ -29,6 +30,7 @@ FITTED = (
 
 
 def main(path: str) -> None:
+    rules_module.LOOSE_SHARE = 0  # fit the one walk alone
     dataset = Dataset(path)
     scenario, ids = dataset.scenario, dataset.ids("train")
     views = []

@@ -138,10 +138,11 @@ def test_two_processes_train_as_one_does(small_games, tmp_path):
     launcher = [
         sys.executable,
         "-m",
-        "torch.distributed.run",
-        "--nproc-per-node=2",
-        "--master-addr=127.0.0.1",
-        f"--master-port={port}",
+        "accelerate.commands.launch",
+        "--multi_gpu",
+        "--num_processes=2",
+        "--main_process_ip=127.0.0.1",
+        f"--main_process_port={port}",
     ]
     subprocess.run(
         [*launcher, "-m", "fogcast", *map(str, arguments), "--out", tmp_path / "two"],
