@@ -41,7 +41,9 @@ def test_page(page, tmp_path, monkeypatch):
             exec(compile(code, str(page), "exec"), names)
         elif language == "jsonl":
             Engine(fogcast.Tracker()).serve(io.BytesIO(code.encode()), replies := io.BytesIO())
-            assert ["error" in json.loads(line) for line in replies.getvalue().splitlines()] == [False] * code.count("\n")
+            assert ["error" in json.loads(line) for line in replies.getvalue().splitlines()] == [False] * code.count(
+                "\n"
+            )
         elif language == "sh":
             for line in re.findall(r"^fogcast (.*)", code, re.MULTILINE):
                 run(*shlex.split(line)) if mark else parse(shlex.split(line))
@@ -62,6 +64,8 @@ def test_every_option_and_setting_is_in_the_reference():
     reference = (ROOT / "docs" / "cli.md").read_text(encoding="utf-8")
     for name, command in commands(ROOT_COMMAND):
         (line,) = re.findall(rf"^\| `{name}[ `].*", reference, re.MULTILINE)
-        assert set(re.findall(r"--[\w-]+", line)) == {each for option in command.params for each in option.opts if each.startswith("--")}
+        assert set(re.findall(r"--[\w-]+", line)) == {
+            each for option in command.params for each in option.opts if each.startswith("--")
+        }
     models = (ROOT / "docs" / "models.md").read_text(encoding="utf-8")
     assert [key for kind, _, _ in NETWORKS.values() for key in kind.model_fields if f"`{key}`" not in models] == []

@@ -183,7 +183,9 @@ def test_the_one_game_export(real_data, aagws, tmp_path):
     )
     moves = [(int(cells[1]), int(cells[20])) for cells in (line.split(",") for line in lines) if cells[19] != cells[20]]
     arrivals = {
-        (stage, dataset.scenario.hex_number(*divmod(hex, 51))) for stage, row in zip(game.stage, game.hexes) for hex in row
+        (stage, dataset.scenario.hex_number(*divmod(hex, 51)))
+        for stage, row in zip(game.stage, game.hexes)
+        for hex in row
     }
     assert len(moves) == 53 and set(moves) <= arrivals
 

@@ -54,32 +54,36 @@ def _find_header(path: Path, text: str, required: Columns) -> tuple[str, int, li
     return best
 
 
-def read_table(path: Path, required: Columns, optional: Columns | None = None) -> pl.DataFrame:
-    """The named columns and `line`, each row's place in the file. Optional ones are null where blank or absent."""
-    text, wanted = read_text(path).replace("\xa0", " "), {**required, **(optional or {})}
+def read_rows(path: Path, required: Columns) -> Iterator[tuple[int, list[str]]]:
+    """The header, in lower case with no spaces or underscores, then each row with content; all with their lines."""
+    text = read_text(path).replace("\xa0", " ")
     try:
         separator, header_line, header = _find_header(path, text, required)
-        places = {}
-        for names in wanted:
-            if found := [key for key in map(_key, names.split("|")) if key in header]:
-                if header.count(found[0]) > 1:
-                    raise FogcastError(f"{path}, row {header_line}: two columns are named {found[0]}")
-                places[names] = header.index(found[0])
-        lines, cells = [], []
+        yield header_line, header
         for line, row in _rows(text, separator):
-            if (
-                line <= header_line
-                or not "".join(row).strip()
-                or (_key(row[0]) == header[0] and [*map(_key, row)] == header)
-            ):
+            if line <= header_line or not "".join(row).strip():
                 continue
             if "".join(row[len(header) :]).strip():
                 raise FogcastError(f"{path}, row {line}: {len(row)} fields, but the header has {len(header)}")
-            row += [""] * (len(header) - len(row))
-            lines.append(line)
-            cells.append([row[place] for place in places.values()])
+            if _key(row[0]) != header[0] or [*map(_key, row)] != header:  # files joined end to end repeat the header
+                yield line, row + [""] * (len(header) - len(row))
     except csv.Error as error:
         raise FogcastError(f"{path}: not a readable CSV file: {error}") from None
+
+
+def read_table(path: Path, required: Columns, optional: Columns | None = None) -> pl.DataFrame:
+    """The named columns and `line`, each row's place in the file. Optional ones are null where blank or absent."""
+    rows, wanted = read_rows(path, required), {**required, **(optional or {})}
+    (header_line, header), places = next(rows), {}
+    for names in wanted:
+        if found := [key for key in map(_key, names.split("|")) if key in header]:
+            if header.count(found[0]) > 1:
+                raise FogcastError(f"{path}, row {header_line}: two columns are named {found[0]}")
+            places[names] = header.index(found[0])
+    lines, cells = [], []
+    for line, row in rows:
+        lines.append(line)
+        cells.append([row[place] for place in places.values()])
     texts = dict(zip(places, zip(*cells)))
     columns = [pl.Series("line", lines, pl.Int64)]
     for names, kind in wanted.items():

@@ -33,7 +33,7 @@ class Engine:
                 continue
             else:
                 reply = self.answer(line)
-            replies.write(pydantic_core.to_json(reply) + b"\n")
+            replies.write(pydantic_core.to_json(reply, inf_nan_mode="null") + b"\n")
             replies.flush()
 
     def answer(self, line: bytes) -> Reply:

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import html
+import itertools
 import json
 import zlib
 from collections.abc import Sequence
@@ -23,13 +24,18 @@ from fogcast.render import style
 
 PAGE = Path(__file__).parent / "page"
 SCRIPTS = ("replay.js", "map.js", "pieces.js", "timeline.js", "panel.js", "app.js")
-LEAST_STORED = 1e-4  # the page shows anything less as "under 0.01%"
+MANY_PIECES = 24
 CODES_PER_NAT = 2048  # a probability is stored as round(-ln p * this), which is exact to 0.03%
 SURPRISING = 0.05  # a piece that comes into sight on a hex that had less than this
 
 
+def _least_stored(scenario: Scenario) -> float:
+    """The page shows a probability below this as "under" it. A large game keeps only what the heat map draws."""
+    return style.FAINTEST / (1 if len(scenario.pieces) > MANY_PIECES else 10)
+
+
 def _packed(data: bytes) -> str:
-    return base64.b64encode(zlib.compress(data, 3)).decode()
+    return base64.b64encode(zlib.compress(data, 1)).decode()
 
 
 class _Chunk:
@@ -49,10 +55,14 @@ class _Chunk:
     def add_belief(self, belief: Belief, viewer: Viewer) -> list[int]:
         """Offsets of the sight's bits, then of each piece's block of 16-bit words: a count, hexes, codes."""
         offsets = [self.add(np.packbits(viewer.watched(belief.observation) > 0, axis=1).tobytes())]
-        for row in belief.probabilities:
-            hexes = (row >= LEAST_STORED).nonzero()[0]
-            codes = np.rint(np.log(row[hexes]) * -CODES_PER_NAT)
-            offsets.append(self.add(np.concatenate([[len(hexes)], hexes, codes]).astype("<u2").tobytes()))
+        chances = belief.probabilities
+        kept = np.flatnonzero(chances >= _least_stored(belief.scenario))
+        hexes = (kept % chances.shape[1]).astype("<u2")
+        codes = np.rint(np.log(chances.take(kept)) * -CODES_PER_NAT).astype("<u2")
+        ends = np.searchsorted(kept, np.arange(len(chances) + 1) * chances.shape[1]).tolist()
+        for first, last in itertools.pairwise(ends):
+            count = (last - first).to_bytes(2, "little")
+            offsets.append(self.add(count + hexes[first:last].tobytes() + codes[first:last].tobytes()))
         return offsets
 
 
@@ -127,7 +137,7 @@ def _replay(scenario: Scenario, game: Game) -> dict[str, Any]:
             "road": style.ROAD,
         },
         "codesPerNat": CODES_PER_NAT,
-        "leastStored": LEAST_STORED,
+        "leastStored": _least_stored(scenario),
         "classes": scenario.classes,
         "objectives": [
             {"hex": hex, "value": goal.value} for hex, goal in zip(scenario.objective_hexes, scenario.objectives)

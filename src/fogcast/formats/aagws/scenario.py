@@ -9,7 +9,7 @@ import polars as pl
 
 from fogcast.board import MAX_SIDE, TERRAINS, Board, Hex, Sight
 from fogcast.errors import FogcastError
-from fogcast.formats.table import read_table
+from fogcast.formats.table import read_rows, read_table
 from fogcast.game import Objective, Piece, Scenario, Side
 
 PAPERS_MAP, PAPERS_SIZE = 83, (66, 51)
@@ -109,20 +109,23 @@ def make_scenario(
 
 def read_sight_table(path: Path, board: Board) -> dict[int, np.ndarray]:
     """`LOS.csv` as observer -> [vehicle and infantry, hexes] bool."""
-    try:
-        table = pl.read_csv(path, infer_schema_length=0)
-        kinds, places = (table[name].cast(pl.Float64).cast(pl.Int64).to_numpy() for name in ("bop_type", "grid_pos"))
-        flags = table[:, table.columns.index("grid_pos") + 1 :].select(pl.all().cast(pl.Float32) > 0).to_numpy()
-    except pl.exceptions.PolarsError as error:
-        raise FogcastError(f"{path}: not a sight table: {str(error).splitlines()[0]}") from None
-    if flags.shape[1] != board.size or not len(flags):
-        raise FogcastError(f"{path}: {flags.shape[1]} flags a row, but the map has {board.size} hexes")
-    if places.max() >= board.size:  # the platform's numbers rather than flat hexes
-        row, col = position_to_hex(places)
-        places = np.where((row < board.rows) & (col < board.cols), row * board.cols + col, -1)
-    rows = {(int(place), int(kind)): mask for place, kind, mask in zip(places, kinds, flags) if place >= 0}
-    return {
-        place: np.stack([mask, rows[place, 1]])
-        for (place, kind), mask in rows.items()
-        if kind == 2 and (place, 1) in rows
-    }
+    rows = read_rows(path, {"bop_type": int, "grid_pos": int})
+    header = next(rows)[1]
+    keys = [header.index("boptype"), header.index("gridpos")]
+    flags = slice(max(keys) + 1, max(keys) + 1 + board.size)
+    if len(header) < flags.stop:
+        raise FogcastError(f"{path}: {len(header) - flags.start} flags a row, but the map has {board.size} hexes")
+    masks = {}
+    for line, row in rows:
+        try:
+            kind, place = (int(float(row[key])) for key in keys)
+            masks[place, kind] = np.array(row[flags], np.float32) > 0
+        except (ValueError, OverflowError) as error:
+            raise FogcastError(f"{path}, row {line}: expected numbers ({error})") from None
+    numbered = any(place >= board.size for place, _ in masks)  # as the platform does, rather than flat
+    table = {}
+    for place, kind in masks:
+        hex = position_to_hex(place) if numbered else board.unflat(place)
+        if kind == 2 and (place, 1) in masks and board.contains(hex):
+            table[board.flat(hex)] = np.stack([masks[place, 2], masks[place, 1]])
+    return table

@@ -13,11 +13,11 @@ Finite = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Operator(TypedDict):
-    obj_id: int
+    obj_id: Annotated[int, Field(ge=-(2**63), lt=2**63)]
     color: Literal[0, 1]
     cur_hex: Count
     type: NotRequired[int]
-    sub_type: NotRequired[int]
+    sub_type: NotRequired[Count]
     basic_speed: NotRequired[Finite]
     value: NotRequired[Finite]
     blood: NotRequired[Small]

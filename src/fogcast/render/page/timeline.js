@@ -2,7 +2,7 @@
 /* exported drawTimeline, frameAt */
 
 const MARGIN = 6;
-const MOST_SURPRISE = 9; // nats at the top of the curve
+const USUAL_TOP = 9; // nats at the top of the curve, unless the game has more
 
 function frameAt(canvas, replay, left) {
   return Math.round(((left - MARGIN) / (canvas.clientWidth - 2 * MARGIN)) * replay.last);
@@ -28,7 +28,8 @@ function drawTimeline(canvas, replay, side, frame) {
   });
 
   const curve = new Path2D();
-  view.surprise.forEach((nats, at) => curve.lineTo(x(at), floor - Math.min(nats / MOST_SURPRISE, 1) * (floor - top)));
+  const most = view.surprise.reduce((a, b) => Math.max(a, b), USUAL_TOP);
+  view.surprise.forEach((nats, at) => curve.lineTo(x(at), floor - (nats / most) * (floor - top)));
   Object.assign(context, { strokeStyle: "#fdc74a", lineWidth: 1.5, fillStyle: "#fdc74a26" });
   context.stroke(curve);
   curve.lineTo(x(replay.last), floor);
