@@ -12,7 +12,7 @@ LIKELY = 12  # hexes of each enemy's belief to take into account
 
 
 class Bot:
-    """Vehicles go where they can expect a shot, from cover, at as few enemies as can shoot back."""
+    """Vehicles make for unguarded objectives, by hexes where they can expect a shot and few shots in return."""
 
     def __init__(self, tracker: Tracker, seed: int) -> None:
         self.tracker, self.scenario, self.rng = tracker, tracker.scenario, np.random.default_rng(seed)
@@ -21,6 +21,15 @@ class Bot:
 
     def watch(self, observation: Observation) -> None:
         self.tracker.update(observation)
+
+    def _goal(self, observation: Observation, here: int) -> int | None:
+        """Of the objectives that we lack, a near one that few enemies are likely to guard."""
+        scenario, crowd, merits = self.scenario, self.tracker.belief.probabilities.sum(axis=0), {}
+        for hex, holder in zip(scenario.objective_hexes, observation.objectives):
+            if holder != self.tracker.side:
+                guards = crowd[scenario.board.distances_from(hex) <= 5].sum()
+                merits[hex] = -8 * guards - scenario.movement["vehicle"].costs_to(hex)[here]
+        return max(merits, key=merits.get, default=None)
 
     def order(self, observation: Observation, piece: str) -> Order:
         scripted, board = self.script.order(observation, piece), self.scenario.board
@@ -41,13 +50,10 @@ class Bot:
             likely = enemy.best(LIKELY)
             chances.append(views[:, belief.roster.sight_class[belief.roster.index[name]], likely] @ enemy.flat[likely])
         shot, exposure = 1 - np.prod(1 - np.array(chances), axis=0), np.sum(chances, axis=0)
-        detour = movement.costs_to(board.flat(scripted.to or here))[reachable]
-        value = (
-            3 * shot
-            - exposure * (1 - 0.4 * board.cover[reachable])
-            - 0.1 * detour
-            + 0.01 * self.rng.random(len(reachable))
-        )
+        goal = self._goal(observation, board.flat(here))
+        detour = movement.costs_to(board.flat(scripted.to or here) if goal is None else goal)[reachable]
+        value = 3 * shot - exposure * (1 - 0.4 * board.cover[reachable]) - 0.3 * detour + 3 * (reachable == goal)
+        value += 0.01 * self.rng.random(len(reachable))
         best = board.unflat(reachable[value.argmax()])
         return Order(conceal=True) if best == here else Order(best)
 
