@@ -42,18 +42,15 @@ def _read_game(source: Source, tables: Tables, game_id: str, stem: Path) -> Game
         if ((views[-1].stage - 1) % 2 != index).any():
             raise FogcastError(f"{values}, stage: has frames in the other side's stage")
     mended: Counter[str] = Counter()
-    winner = {1: "red", 0: "draw", -1: "blue"}[views[0].result]
-    game = (
-        Rebuilder(source.scenario, views, tables, game_id, mended)
-        .run()
-        .game(game_id, winner=winner, **tables.about(game_id))
-    )
-    score = tables.score(game_id)
-    if score and winner_of(score) != winner:
+    record = Rebuilder(source.scenario, views, tables, game_id, mended).run()
+    filed, score = {1: "red", 0: "draw", -1: "blue"}[views[0].result], tables.score(game_id)
+    winner = winner_of(score) if score else filed
+    if score and winner != filed:
         source.gaps.append(
-            f"{game_id}: the feature files say {winner}, the end tables {score['red']:g} to {score['blue']:g} "
-            "(red to blue); kept the files' result"
+            f"{game_id}: the feature files say {filed}, but the end tables give red {score['red']:g} and "
+            f"blue {score['blue']:g}; took the tables' result"
         )
+    game = record.game(game_id, winner=winner, **tables.about(game_id))
     source.mended.update(mended)
     for view in views:
         _narrow_sight(source.scenario.recorded["published"], view)
