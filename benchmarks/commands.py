@@ -10,7 +10,7 @@ STEP = """async () => {
   const times = [];
   for (let step = 0; step < 120; step++) {
     const start = performance.now();
-    fogcast.state.frame = Math.floor(fogcast.replay.last / 3) + step;
+    fogcast.state.frame = (Math.floor(fogcast.replay.last / 3) + step) % fogcast.replay.last;
     await fogcast.draw();
     document.getElementById("play").getContext("2d").getImageData(0, 0, 1, 1); // wait for the pixels
     times.push(performance.now() - start);

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999", "#f0e442")
@@ -32,6 +33,7 @@ def lines(panels: Mapping[str, Series], x_label: str) -> Figure:
                 x, y, marker=marker, markersize=3.5, color=COLOURS[names.index(name) % len(COLOURS)]
             )
         axes.set(xlabel=x_label, ylabel=label)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=4, steps=[1, 2, 10]))  # stages are whole
     figure.legend(drawn.values(), drawn.keys(), loc="outside right upper", frameon=False)
     return figure
 
