@@ -7,7 +7,6 @@ import numpy as np
 
 from fogcast.features.evidence import Evidence, Move
 
-CLUSTERINGS = 4  # independent ones, pooled, so that the mixture is smooth
 GAMES_A_PLAN, SMALLEST_PLAN, MOST_PLANS = 5, 3, 80
 RECENCY = 0.6  # the weight of one of an opponent's games, against the one after it
 FORGET = 0.7  # of the evidence, at each move: players leave their plans
@@ -38,7 +37,9 @@ class Plans:
         return plans
 
     @classmethod
-    def clustered(cls, starts: np.ndarray, centres: np.ndarray, opening: int, rng: np.random.Generator) -> "Plans":
+    def clustered(
+        cls, starts: np.ndarray, centres: np.ndarray, opening: int, clusterings: int, rng: np.random.Generator
+    ) -> "Plans":
         """Group games by their first `opening` stages. `centres` is the board's. No plan is a single game."""
         if not len(starts):
             return cls(np.zeros((0, 5), np.int32), np.ones(1, np.float32))
@@ -46,7 +47,7 @@ class Plans:
         places, present = centres[early], early >= 0
         members: list[np.ndarray] = []
         sizes: list[np.ndarray] = []
-        for _ in range(CLUSTERINGS):
+        for _ in range(clusterings):
             seeds = rng.permutation(games)[: np.clip(games // GAMES_A_PLAN, 1, MOST_PLANS)]
             gaps = np.empty((games, len(seeds)))
             for column, seed in enumerate(seeds):

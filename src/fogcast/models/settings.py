@@ -102,6 +102,8 @@ class BeliefSettings(Settings):
     width: PositiveInt = 48
     blocks: PositiveInt = 2
     candidates: int = Field(192, ge=8, le=4096)  # hexes that the network scores for each piece
+    # Pooling several smooths the plans, but a game can then be read back as what its clusters have in common.
+    clusterings: int = Field(1, ge=1, le=16)
     folds: int = Field(10, ge=2, le=50)
     bare_share: Share = 0.3  # of views with no optional attribute or shot
     skip_share: Share = 0.05  # of views with no observation in the enemy's stage
