@@ -22,12 +22,10 @@ def unknown(what: str, name: object, choices: Iterable[str], field: str | None =
     return FogcastError(f"unknown {what} {str(name)[:80]!r}; {hint}", field)
 
 
-def invalid(error: ValidationError, source: object = None, skip: int = 0) -> FogcastError:
-    """Pydantic's first complaint as one line. `skip` drops leading parts of its path, such as a union's tag."""
+def invalid(error: ValidationError, source: object = None) -> FogcastError:
+    """Pydantic's first complaint as one line."""
     # A misspelt key also shows as a missing one; the misspelling is the more useful to report.
-    fault = min(
-        error.errors(), key=lambda fault: fault["type"] not in ("extra_forbidden", "unexpected_keyword_argument")
-    )
-    field = ".".join(str(part) for part in fault["loc"][skip:])
+    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    field = ".".join(str(part) for part in fault["loc"])
     reason = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
     return FogcastError(": ".join(str(part) for part in (source, field, reason) if part), field or None)

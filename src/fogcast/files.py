@@ -1,15 +1,17 @@
 """Bounded reading and atomic writing."""
 
+import io
 import shutil
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import charset_normalizer
+import numpy as np
 import pydantic_core
 
 from fogcast.errors import FogcastError
@@ -58,6 +60,12 @@ def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise FogcastError(f"{path}: damaged or cut short ({error})") from None
+
+
+def read_arrays(path: Path, names: Iterable[str]) -> dict[str, np.ndarray]:
+    """From an `.npz` file, within the limit and never from a pickle."""
+    with open_zip(path) as archive:
+        return {name: np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False) for name in names}
 
 
 def refuse_existing(path: Path, advice: str = "choose another name, or pass --force") -> None:

@@ -39,6 +39,11 @@ class Dataset:
         self.path = locate(path)
         self.manifest = read_manifest(self.path, Manifest, "dataset")
 
+    @classmethod
+    def of(cls, source: "Dataset | str | os.PathLike[str]") -> "Dataset":
+        """An open dataset as it is; any other is opened."""
+        return source if isinstance(source, Dataset) else cls(source)
+
     def _read(self, name: str, rows: tuple[int, int | None] = (0, None)) -> pl.DataFrame:
         path = self.path / f"{name}.parquet"
         try:

@@ -85,7 +85,7 @@ def evaluate(
     allow_trained: bool = False,
 ) -> list[Figures]:
     """Score `models` on a split. With `history`, each that can use it gets a second row, "NAME + memory"."""
-    dataset = dataset if isinstance(dataset, Dataset) else Dataset(dataset)
+    dataset = Dataset.of(dataset)
     scenario, ids = dataset.scenario, dataset.ids(split)
     sight = sight or scenario.benchmark_sight
     scenario.vision(sight)

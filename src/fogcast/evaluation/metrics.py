@@ -53,7 +53,7 @@ def _each(function: Any, *figures: Figures) -> Figures:
     }
 
 
-def _interval(draws: np.ndarray) -> list[float]:
+def interval(draws: np.ndarray) -> list[float]:
     return np.nanpercentile(draws[1:], [2.5, 97.5]).tolist()
 
 
@@ -75,7 +75,7 @@ def figures(
     return {
         "targets": len(outcomes),
         **_each(lambda values: float(values[0]), draws),
-        "intervals": _each(_interval, draws),
+        "intervals": _each(interval, draws),
     }
 
 

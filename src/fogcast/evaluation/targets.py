@@ -26,17 +26,15 @@ OUTCOME = np.dtype(
 
 def scored_frames(scenario: Scenario, game: Game, side: Side) -> np.ndarray:
     """[frames] bool: scored frames of the viewer's own stages, the warm-up included."""
-    own_stage = np.array([scenario.moves(side, stage) for stage in range(int(game.stage[-1]) + 1)])
-    return game.scored & own_stage[game.stage]
+    return game.scored & game.own_stage(scenario, side)
 
 
 def targets(scenario: Scenario, game: Game, side: Side, view: View) -> np.ndarray:
     """[frames, enemy pieces] bool: hidden, in a scored frame, and still alive when the stage ends."""
     frames = scored_frames(scenario, game, side)
     frames[np.flatnonzero(frames)[: scenario.warm_up]] = False
-    stage_end = np.searchsorted(game.stage, game.stage, side="right") - 1
     alive = game.hexes[:, scenario.rosters[other(side)].columns] != GONE
-    return frames[:, None] & alive & alive[stage_end] & ~view.seen
+    return frames[:, None] & alive & alive[game.stage_end()] & ~view.seen
 
 
 def ranks(chances: np.ndarray, truth: np.ndarray) -> np.ndarray:

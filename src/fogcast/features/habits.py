@@ -15,9 +15,7 @@ def moves_in(scenario: Scenario, game: Game, side: Side) -> np.ndarray:
     """[moves, 5] for each piece and stage: one row from its start, and one from each hex that it entered."""
     roster = scenario.rosters[side]
     hexes = game.hexes[:, roster.columns]
-    end = hexes[np.searchsorted(game.stage, game.stage, side="right") - 1]
-    own_stage = np.array([scenario.moves(side, stage) for stage in range(int(game.stage[-1]) + 1)])[game.stage]
-    opening = np.diff(game.stage, prepend=0) > 0
+    end, own_stage, opening = hexes[game.stage_end()], game.own_stage(scenario, side), game.opening()
     entered = np.diff(hexes, axis=0, prepend=hexes[:1]) != 0
     frame, piece = np.nonzero((opening[:, None] | entered) & own_stage[:, None] & (end != GONE))
     return np.column_stack(

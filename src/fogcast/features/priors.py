@@ -1,6 +1,5 @@
 """What the training games say of each side's play, as aggregate counts."""
 
-import io
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -13,7 +12,7 @@ from fogcast.features.evidence import normalised
 from fogcast.features.habits import Habits, moves_in
 from fogcast.features.plans import COUNT, HEX, PIECE, STAGE, Plans
 from fogcast.features.positions import stage_starts
-from fogcast.files import atomic, open_zip
+from fogcast.files import atomic, read_arrays
 from fogcast.game import SIDES, Game, Scenario, Side
 
 CACHE_BYTES = 16 * 2**20
@@ -105,15 +104,10 @@ class Priors(dict[Side, SidePriors]):
     def load(cls, path: Path, scenario: Scenario) -> "Priors":
         priors = cls()
         try:
-            with open_zip(path) as archive:
-                for side in SIDES:
-                    plans, weights, habits = (
-                        np.load(io.BytesIO(archive.read(f"{side}_{name}.npy")), allow_pickle=False).T.copy()
-                        for name in ("plans", "weights", "habits")
-                    )
-                    priors[side] = SidePriors(
-                        scenario, side, Plans(plans, weights), Habits(habits, scenario.board.size)
-                    )
+            for side in SIDES:
+                arrays = read_arrays(path, (f"{side}_{name}" for name in ("plans", "weights", "habits")))
+                plans, weights, habits = (array.T.copy() for array in arrays.values())
+                priors[side] = SidePriors(scenario, side, Plans(plans, weights), Habits(habits, scenario.board.size))
         except (OSError, KeyError, ValueError) as error:
             raise FogcastError(f"{path}: missing or damaged ({error})") from None
         return priors

@@ -36,6 +36,18 @@ class Game:
     def __len__(self) -> int:
         return len(self.stage)
 
+    def opening(self) -> np.ndarray:
+        """[frames] bool: the first of its stage."""
+        return np.diff(self.stage, prepend=0) > 0
+
+    def stage_end(self) -> np.ndarray:
+        """[frames] the last frame of its stage."""
+        return np.searchsorted(self.stage, self.stage, side="right") - 1
+
+    def own_stage(self, scenario: Scenario, side: Side) -> np.ndarray:
+        """[frames] bool: whether `side` may move in its stage."""
+        return np.array([scenario.moves(side, stage) for stage in range(int(self.stage[-1]) + 1)])[self.stage]
+
     def player(self, side: Side) -> str | None:
         return self.red_player if side == "red" else self.blue_player
 

@@ -17,6 +17,7 @@ from fogcast.predictors import Predictor
 
 FORMAT_VERSION = 1
 WEIGHTS, GRAPH, PRIORS = "weights.safetensors", "model.onnx", "priors.npz"
+CHECKPOINT = "checkpoint.safetensors"
 
 
 class ModelManifest(BaseModel):
@@ -36,7 +37,7 @@ class ModelManifest(BaseModel):
 
     @classmethod
     def read(cls, folder: Path) -> "ModelManifest":
-        if (folder / "checkpoint.safetensors").exists() and not (folder / "manifest.json").exists():
+        if (folder / CHECKPOINT).exists() and not (folder / "manifest.json").exists():
             raise FogcastError(f"{folder}: its training is not finished; continue it with `fogcast train ... --resume`")
         return read_manifest(folder, cls, "saved model")
 

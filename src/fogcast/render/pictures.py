@@ -65,11 +65,10 @@ def _draw_map(axes: Axes, scenario: Scenario, window: Window) -> None:
         markeredgecolor=style.INK,
         zorder=4,
     )
-    axes.set(xlim=(low[0], high[0]), ylim=(high[1], low[1]), aspect="equal")
     rows = np.unique(board.row[shown])
     rows = rows[rows % (5 if len(rows) < 70 else 10) == 0]
     axes.set_yticks(board.centres[rows * board.cols, 1], map(str, rows))
-    axes.set(xlim=(low[0], high[0]), ylim=(high[1], low[1]))
+    axes.set(xlim=(low[0], high[0]), ylim=(high[1], low[1]), aspect="equal")  # after the ticks, which widen them
     axes.tick_params(length=0, labelsize=8, colors="#666666")
     axes.spines[:].set_visible(False)
 
@@ -217,9 +216,9 @@ def scenario_figure(scenario: Scenario, observer: Hex | None = None, sight: str 
     return figure
 
 
-def save(figure: Figure, path: Path, dpi: int = 110) -> None:
+def save(figure: Figure, path: Path) -> None:
     """In the format that the name's ending says, or else PNG."""
     kind = path.suffix[1:].lower()
     with atomic(path) as scratch, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # Chinese names, in a font that lacks them
-        figure.savefig(scratch, format=kind if kind in ("svg", "pdf", "jpg") else "png", dpi=dpi)
+        figure.savefig(scratch, format=kind if kind in ("svg", "pdf", "jpg") else "png", dpi=110)

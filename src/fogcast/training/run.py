@@ -10,7 +10,7 @@ from fogcast.dataset import Dataset
 from fogcast.errors import FogcastError
 from fogcast.files import refuse_existing, write_text
 from fogcast.models.registry import saved_folder
-from fogcast.models.saved import WEIGHTS, ModelManifest, check_scenario, hashed, require_training_extra
+from fogcast.models.saved import CHECKPOINT, WEIGHTS, ModelManifest, check_scenario, hashed, require_training_extra
 from fogcast.models.settings import BeliefSettings, Settings, WindowSettings, settings_for
 from fogcast.progress import working
 
@@ -32,7 +32,7 @@ def train(
     `start_from` names a saved model to adapt. Under a launcher, only the main process gets the manifest back.
     """
     require_training_extra("training")
-    dataset, folder = dataset if isinstance(dataset, Dataset) else Dataset(dataset), Path(out)
+    dataset, folder = Dataset.of(dataset), Path(out)
     parent = saved_folder(start_from, dataset.scenario) if start_from else None
     inherited = ModelManifest.read(parent) if parent else None
     if parent and inherited:
@@ -51,7 +51,7 @@ def train(
         raise FogcastError("the seed must be 0 or more")
     if not resume:
         refuse_existing(folder, "choose another name, or pass --resume to continue that run")
-    elif not (folder / "checkpoint.safetensors").exists() and not (folder / "curves").is_dir():
+    elif not (folder / CHECKPOINT).exists() and not (folder / "curves").is_dir():
         refuse_existing(folder, "it holds no checkpoint to resume from")
     return _run(dataset, model, chosen, seed, folder, parent, inherited)
 
@@ -91,9 +91,7 @@ def _run(
     trainer = Trainer(task, accelerator)
     games = hashed(repr((dataset.scenario.fingerprint, dataset.ids("train"), dataset.ids("val"))))
     recipe = {"model": model, "seed": seed, "games": games, "from": inherited and hashed(inherited.model_dump_json())}
-    checkpoint = Checkpoint(
-        folder / "checkpoint.safetensors", recipe | settings.model_dump(exclude={"steps", "epochs"})
-    )
+    checkpoint = Checkpoint(folder / CHECKPOINT, recipe | settings.model_dump(exclude={"steps", "epochs"}))
     if checkpoint.path.exists():
         checkpoint.restore(task.network, trainer.optimizer)
     trainer.run(checkpoint)

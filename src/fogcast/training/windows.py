@@ -32,7 +32,7 @@ class PaperDataset(torch.utils.data.Dataset):
     def __init__(
         self, dataset: Dataset | str | Path, split: str = "train", window: int = 10, sight: str | None = None
     ) -> None:
-        dataset = dataset if isinstance(dataset, Dataset) else Dataset(dataset)
+        dataset = Dataset.of(dataset)
         self.scenario, self.window, self.layout = dataset.scenario, window, papers.Layout.of(dataset.scenario)
         self.sight = sight or self.scenario.benchmark_sight
         layout = self.layout

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from fogcast.evaluation.metrics import measure
+from fogcast.evaluation.metrics import interval, measure
 from fogcast.game import Scenario
 from fogcast.workflows.experiments import CNN_DEPTH_RUNS, ELP_DEPTH_RUNS
 
 
 def _verdict(draws: np.ndarray, claimed: float = 0) -> list[str]:
     """The difference with its interval, and whether it is above zero (and reaches `claimed`)."""
-    low, high = np.nanpercentile(draws[1:], [2.5, 97.5])
+    low, high = interval(draws)
     word = "does not hold" if high < claimed else "holds" if low > 0 else "no clear difference"
     return [f"{draws[0]:+.3f} [{low:+.3f}, {high:+.3f}]", word]
 

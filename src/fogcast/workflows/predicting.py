@@ -44,7 +44,7 @@ class OpenGame:
 
 
 def open_game(dataset: Dataset | str, reference: str, model: str | None, history: str | None = None) -> OpenGame:
-    dataset = dataset if isinstance(dataset, Dataset) else Dataset(dataset)
+    dataset = Dataset.of(dataset)
     game, chosen = dataset.game(dataset.find(reference)), load_model(model, dataset.scenario, dataset)
     if history and not chosen.remembers:
         raise FogcastError(f"{chosen.name} cannot use a history; `belief` can")
@@ -138,10 +138,8 @@ class Predicting:
         from fogcast.render.pictures import heat_maps, save
 
         name, stage = self.names[0], self.game.stage
-        opening = np.flatnonzero((np.diff(stage, prepend=0) > 0) & (self._hexes(name) != GONE)).tolist()
-        frames = [
-            frame for frame in opening if frame <= until and self.scenario.moves(self.side, int(stage[frame]))
-        ] or [0]
+        shown = self.game.opening() & self.game.own_stage(self.scenario, self.side) & (self._hexes(name) != GONE)
+        frames = [frame for frame in np.flatnonzero(shown).tolist() if frame <= until] or [0]
         chosen = sorted({frames[round(place)] for place in np.linspace(0, len(frames) - 1, STRIP_PANELS)})
         panels = [
             (each.belief, name, each.truth[name], f"stage {stage[each.frame]}")

@@ -1,6 +1,5 @@
 """Reading one view from the published sparse files. Only the planes and bits that are right are kept."""
 
-import io
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from fogcast.errors import FogcastError
-from fogcast.files import open_zip
+from fogcast.files import read_arrays
 
 PLANES, VALUES, PIECES, PIECE_BITS, STAGES = 31, 289, 6, 22, 20
 MAX_FRAMES = 5000
@@ -28,11 +27,7 @@ def read_matrix(path: Path, width: int) -> sparse.csc_array:
     if not path.is_file():
         raise FogcastError(f"{path}: missing; a game needs both sides' @S and @G files")
     try:
-        with open_zip(path) as archive:
-            parts = {
-                name: np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
-                for name in ("format", "shape", "data", "indices", "indptr")
-            }
+        parts = read_arrays(path, ("format", "shape", "data", "indices", "indptr"))
         frames, found = parts["shape"]
         if found != width or not 0 < frames <= MAX_FRAMES:
             raise ValueError(f"{frames} x {found} values, where 1 to {MAX_FRAMES} rows of {width} were expected")

@@ -18,6 +18,7 @@ FILE_NAMES = {
     "actionrecord.csv": "log", "roomrecord.csv": "log", "object.csv": "start", "object1.csv": "end",
     "object2.csv": "aboard", "caijue.csv": "shots", "city.csv": "city", "city1.csv": "city", "room.csv": "room",
 }  # fmt: skip
+FULL_STRENGTH = 3
 
 
 def _integers(names: str) -> dict[str, type]:
@@ -116,7 +117,7 @@ class Tables:
         players = {f"{side}_player": f"player{max(ids, key=ids.count)}" for side, ids in users.items() if side}
         return players | {"started": next((row["Time1"] for row in self.rows("room", game_id)), None)}
 
-    def score(self, game_id: str, full_strength: int = 3) -> dict[Side, float] | None:
+    def score(self, game_id: str) -> dict[Side, float] | None:
         """Each side's score by the end tables, if the game has them."""
         pieces = self.pieces_at_end(game_id)
         if not pieces:
@@ -124,7 +125,7 @@ class Tables:
         return {
             side: sum(
                 row["ObjValue"]
-                * (row["ObjBlood"] if side_of(row["GameColor"]) == side else full_strength - row["ObjBlood"])
+                * (row["ObjBlood"] if side_of(row["GameColor"]) == side else FULL_STRENGTH - row["ObjBlood"])
                 for row in pieces
             )
             + sum(row["C1"] for row in self.objectives(game_id) if side_of(row["CityIco"]) == side)

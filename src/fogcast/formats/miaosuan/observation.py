@@ -7,8 +7,8 @@ from pydantic import ValidationError
 
 from fogcast.errors import FogcastError, invalid
 from fogcast.formats.miaosuan.scenario import make_piece
-from fogcast.formats.miaosuan.schema import STATE, Operator
-from fogcast.game import SIDES, Observation, PieceState, Scenario, Shot, Side, other
+from fogcast.formats.miaosuan.schema import STATE, Operator, State
+from fogcast.game import SIDES, UNKNOWN, Observation, PieceState, Scenario, Shot, Side, other
 
 MARCHING, CONCEALED = 1, 4  # of `move_state`
 
@@ -24,6 +24,12 @@ def piece_state(operator: Operator, aboard: bool) -> PieceState:
         fatigue=operator.get("tire"),
         carrier=str(car) if aboard and car is not None else None,
     )
+
+
+def holder_flags(scenario: Scenario, state: State) -> list[int]:
+    """Who holds each objective: a place in SIDES, or UNKNOWN."""
+    flags = {divmod(city["coord"], 100): city.get("flag", UNKNOWN) for city in state.get("cities", [])}
+    return [flag if (flag := flags.get(goal.hex, UNKNOWN)) in (0, 1) else UNKNOWN for goal in scenario.objectives]
 
 
 def read_observation(
@@ -75,10 +81,7 @@ def read_observation(
         last = previous.seen.get(name) if previous else None
         if loss >= ((last and last.strength) or enemy.pieces[enemy.index[name]].strength):
             destroyed.add(name)
-    flags = {divmod(city["coord"], 100): city.get("flag", -1) for city in state.get("cities", [])}
-    holders = tuple(
-        SIDES[flag] if (flag := flags.get(goal.hex, -1)) in (0, 1) else None for goal in scenario.objectives
-    )
+    holders = tuple(None if flag == UNKNOWN else SIDES[flag] for flag in holder_flags(scenario, state))
     return scenario, Observation(
         stage, pieces[side], seen, tuple(sorted(destroyed - set(seen))), holders, None, tuple(shots), tick
     )

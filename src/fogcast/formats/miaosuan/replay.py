@@ -12,8 +12,8 @@ from pydantic import ValidationError
 from fogcast.board import Board
 from fogcast.errors import FogcastError, invalid
 from fogcast.files import decode, open_zip
-from fogcast.formats.miaosuan.observation import piece_state
-from fogcast.formats.miaosuan.scenario import make_scenario
+from fogcast.formats.miaosuan.observation import holder_flags, piece_state
+from fogcast.formats.miaosuan.scenario import GAME_TICKS, make_scenario
 from fogcast.formats.miaosuan.schema import FRAMES, STATE, State
 from fogcast.formats.source import Source
 from fogcast.game import GONE, SIDES, UNKNOWN, Game, Recorder, Scenario
@@ -53,7 +53,7 @@ def open_replays(paths: list[Path], board: Board, scenario: Scenario | None) -> 
             if path == paths[-1]:
                 raise
         else:
-            frames[0]["time"].setdefault("max_time", max(frames[-1]["time"]["cur_step"], 1800))
+            frames[0]["time"].setdefault("max_time", max(frames[-1]["time"]["cur_step"], GAME_TICKS))
             scenario = make_scenario(board, frames[0], path)
             break
     assert scenario is not None
@@ -109,8 +109,7 @@ def _take(record: Recorder, frame: State, columns: dict[str, int], source: Sourc
             carrier = scenario.rosters[scenario.pieces[column].side].index.get(state.carrier or "")
             record.hexes[column] = scenario.board.flat(state.hex)
             record.attributes[column] = [UNKNOWN if value is None else value for value in (*state[1:-1], carrier)]
-    flags = {divmod(city["coord"], 100): city.get("flag", UNKNOWN) for city in frame.get("cities", [])}
-    record.holders[:] = [flag if (flag := flags.get(goal.hex)) in (0, 1) else UNKNOWN for goal in scenario.objectives]
+    record.holders[:] = holder_flags(scenario, frame)
 
 
 def _about(path: Path, last: State) -> dict[str, Any]:
