@@ -10,14 +10,14 @@ from fogcast.dataset import write_dataset
 from fogcast.models.saved import GRAPH, PRIORS, WEIGHTS
 
 SHIPPED = Path(__file__).parent.parent / "src" / "fogcast" / "models" / "shipped"
-SIMULATED_GAMES, SIMULATED = 600, {"epochs": 1.5, "clusterings": 4}  # these games are ours to give away
+SIMULATED_GAMES, SIMULATED_EPOCHS = 600, 1.5
 
 
 def main(name: str, dataset: str | Path | None = None) -> None:
     with tempfile.TemporaryDirectory() as folder:
         settings = {}
         if dataset is None:
-            dataset, scenario, settings = Path(folder, "games"), fogcast.load_scenario(), SIMULATED
+            dataset, scenario, settings = Path(folder, "games"), fogcast.load_scenario(), {"epochs": SIMULATED_EPOCHS}
             write_dataset(dataset, scenario, fogcast.simulate(scenario, SIMULATED_GAMES), "simulator")
         print(fogcast.train(dataset, "belief", Path(folder, "run"), settings=settings).history)
         (SHIPPED / name).mkdir(parents=True, exist_ok=True)

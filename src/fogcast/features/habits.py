@@ -4,23 +4,30 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from fogcast.game import GONE, Game, Scenario, Side
 
-KIND, ON_THE_WAY, FROM, TO, STAGE, COUNT = range(6)
+KIND, LEG, FROM, TO, STAGE, COUNT = range(6)
+# A leg runs to the end of a move from its start, or from a hex on its way; or it is one step, of no stage.
+LEGS = WHOLE, REST, STEP = range(3)
 NEARBY = np.exp(-np.arange(1002) / 1.5)  # the weight of a move made so many stages away
 
 
 def moves_in(scenario: Scenario, game: Game, side: Side) -> np.ndarray:
-    """[moves, 5] for each piece and stage: one row from its start, and one from each hex that it entered."""
+    """[moves, 5] for each piece and stage: a row from its start, and two for each hex that it entered."""
     roster = scenario.rosters[side]
     hexes = game.hexes[:, roster.columns]
     end, own_stage, opening = hexes[game.stage_end()], game.own_stage(scenario, side), game.opening()
     entered = np.diff(hexes, axis=0, prepend=hexes[:1]) != 0
     frame, piece = np.nonzero((opening[:, None] | entered) & own_stage[:, None] & (end != GONE))
-    return np.column_stack(
-        [roster.kind[piece], ~opening[frame], hexes[frame, piece], end[frame, piece], game.stage[frame]]
-    ).astype(np.int32)
+    ends = [roster.kind[piece], np.where(opening[frame], WHOLE, REST), hexes[frame, piece], end[frame, piece]]
+    moves = np.column_stack([*ends, game.stage[frame]])
+    on_the_way = ~opening[frame]
+    steps = moves[on_the_way]
+    steps[:, FROM], steps[:, TO] = hexes[frame - 1, piece][on_the_way], moves[on_the_way, FROM]
+    steps[:, LEG], steps[:, STAGE] = STEP, 0
+    return np.vstack([moves, steps[steps[:, FROM] != GONE]]).astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +47,19 @@ class Habits:
 
     @cached_property
     def _keys(self) -> np.ndarray:
-        return (self.entries[:, KIND].astype(np.int64) * 2 + self.entries[:, ON_THE_WAY]) * self.size + self.entries[
-            :, FROM
-        ]
+        kind, leg, start = self.entries[:, :TO].astype(np.int64).T
+        return (kind * len(LEGS) + leg) * self.size + start
+
+    def counts(self, kinds: np.ndarray, leg: int) -> csr_array:
+        """[from, to] how often pieces of `kinds` made such a leg, at any stage."""
+        rows = self.entries[np.isin(self.entries[:, KIND], kinds) & (self.entries[:, LEG] == leg)]
+        return csr_array((rows[:, COUNT].astype(np.float32), (rows[:, FROM], rows[:, TO])), shape=(self.size,) * 2)
 
     def spread(
         self, kinds: np.ndarray, on_the_way: np.ndarray, origins: np.ndarray, chances: np.ndarray, stage: int
     ) -> np.ndarray:
         """[2, pieces, hexes] where moves from `origins` [pieces, origins] ended: near `stage`, and at any stage."""
-        keys = ((kinds * 2 + on_the_way)[:, None] * self.size + origins).ravel()
+        keys = ((kinds * len(LEGS) + np.where(on_the_way, REST, WHOLE))[:, None] * self.size + origins).ravel()
         first, last = np.searchsorted(self._keys, [keys, keys + 1])
         lengths = last - first
         origin = np.repeat(np.arange(len(keys)), lengths)

@@ -20,47 +20,43 @@ class Plans:
     weight: np.ndarray  # [plans] before any evidence
 
     @classmethod
-    def of(cls, starts: np.ndarray, members: np.ndarray, weight: np.ndarray) -> "Plans":
-        """From games [games, stages + 2, pieces] and the plans that each belongs to [clusterings, games]."""
+    def of(cls, starts: np.ndarray, plan_of: np.ndarray, weight: np.ndarray) -> "Plans":
+        """From games [games, stages + 2, pieces] and the plan that each belongs to [games]."""
         game, stage, piece = np.nonzero(starts >= 0)
         shape = (starts.shape[1], max(len(weight), 1), starts.shape[2], int(starts.max(initial=0)) + 1)
-        keys = [np.ravel_multi_index((stage, plan[game], piece, starts[game, stage, piece]), shape) for plan in members]
-        unique, counts = np.unique(np.concatenate(keys), return_counts=True)
+        keys = np.ravel_multi_index((stage, plan_of[game], piece, starts[game, stage, piece]), shape)
+        unique, counts = np.unique(keys, return_counts=True)
         stage, plan, piece, hex = np.unravel_index(unique, shape)
         return cls(np.column_stack([plan, stage, piece, hex, counts]).astype(np.int32), weight.astype(np.float32))
 
     @classmethod
     def remembered(cls, starts: np.ndarray) -> "Plans":
         """Each of an opponent's games, oldest first, is a plan; the latest count most."""
-        plans = cls.of(starts, np.arange(len(starts))[None], RECENCY ** np.arange(len(starts))[::-1])
+        plans = cls.of(starts, np.arange(len(starts)), RECENCY ** np.arange(len(starts))[::-1])
         plans.entries[:, COUNT] = np.ceil(100 * plans.weight[plans.entries[:, PLAN]])
         return plans
 
     @classmethod
-    def clustered(
-        cls, starts: np.ndarray, centres: np.ndarray, opening: int, clusterings: int, rng: np.random.Generator
-    ) -> "Plans":
-        """Group games by their first `opening` stages. `centres` is the board's. No plan is a single game."""
+    def clustered(cls, starts: np.ndarray, centres: np.ndarray, opening: int, rng: np.random.Generator) -> "Plans":
+        """Group games by their first `opening` stages. `centres` is the board's. No plan is a single game.
+
+        Each game is in one plan only: one in several could be read back as what they have in common.
+        """
         if not len(starts):
             return cls(np.zeros((0, 5), np.int32), np.ones(1, np.float32))
         games, early = len(starts), starts[:, 1 : opening + 1].reshape(len(starts), -1)
         places, present = centres[early], early >= 0
-        members: list[np.ndarray] = []
-        sizes: list[np.ndarray] = []
-        for _ in range(clusterings):
-            seeds = rng.permutation(games)[: np.clip(games // GAMES_A_PLAN, 1, MOST_PLANS)]
-            gaps = np.empty((games, len(seeds)))
-            for column, seed in enumerate(seeds):
-                apart = np.sqrt(np.minimum(np.linalg.norm(places - places[seed], axis=-1), 6))
-                gaps[:, column] = np.where(present & present[seed], apart, 1.5).mean(axis=1)
-            while (
-                gaps.shape[1] > 1
-                and (counts := np.bincount(gaps.argmin(axis=1), minlength=gaps.shape[1])).min() < SMALLEST_PLAN
-            ):
-                gaps = np.delete(gaps, counts.argmin(), axis=1)
-            members.append(gaps.argmin(axis=1) + sum(len(each) for each in sizes))
-            sizes.append(np.bincount(gaps.argmin(axis=1), minlength=gaps.shape[1]))
-        return cls.of(starts, np.array(members), np.concatenate(sizes))
+        seeds = rng.permutation(games)[: np.clip(games // GAMES_A_PLAN, 1, MOST_PLANS)]
+        gaps = np.empty((games, len(seeds)))
+        for column, seed in enumerate(seeds):
+            apart = np.sqrt(np.minimum(np.linalg.norm(places - places[seed], axis=-1), 6))
+            gaps[:, column] = np.where(present & present[seed], apart, 1.5).mean(axis=1)
+        while True:
+            plan_of = gaps.argmin(axis=1)
+            sizes = np.bincount(plan_of, minlength=gaps.shape[1])
+            if len(sizes) == 1 or sizes.min() >= SMALLEST_PLAN:
+                return cls.of(starts, plan_of, sizes)
+            gaps = np.delete(gaps, sizes.argmin(), axis=1)
 
     def plus(self, newer: "Plans") -> "Plans":
         """Both mixtures. The newer games, which are the user's own, get at least a third of the weight."""

@@ -70,19 +70,14 @@ class SidePriors:
 class Priors(dict[Side, SidePriors]):
     @classmethod
     def fit(
-        cls,
-        scenario: Scenario,
-        records: Sequence[dict[Side, Record]],
-        seed: int,
-        clusterings: int,
-        inherited: "Priors | None" = None,
+        cls, scenario: Scenario, records: Sequence[dict[Side, Record]], seed: int, inherited: "Priors | None" = None
     ) -> "Priors":
         """Count `records`, on top of the counts of a model that is being adapted."""
         priors, rng, size = cls(), np.random.default_rng(seed), scenario.board.size
         for side in SIDES:
             shape = (len(records), scenario.stages + 2, len(scenario.rosters[side]))
             starts = np.array([record[side].starts for record in records], np.int32).reshape(shape)
-            plans = Plans.clustered(starts, scenario.board.centres, scenario.contact + 3, clusterings, rng)
+            plans = Plans.clustered(starts, scenario.board.centres, scenario.contact + 3, rng)
             habits = Habits.of(
                 np.concatenate([np.zeros((0, 5), np.int32), *(record[side].moves for record in records)]), size
             )

@@ -89,21 +89,20 @@ class PluginSettings(WindowSettings):
 
 
 class BeliefSettings(Settings):
-    epochs: float = Field(3, gt=0)
+    epochs: float = Field(5, gt=0)
     batch: PositiveInt = 12  # enemy moves
     optimizer: Literal["adam", "adamw"] = "adamw"
     learning_rate: float = Field(6e-3, gt=0)
     schedule: Literal["epoch-decay", "one-cycle"] = "one-cycle"
-    weight_decay: float = Field(0.03, ge=0)
+    weight_decay: float = Field(0.1, ge=0)
     clip: float | None = Field(1, gt=0)
     precision: Literal["auto", "float32", "bfloat16"] = "float32"
     validations: PositiveInt = 3
 
     width: PositiveInt = 48
     blocks: PositiveInt = 2
+    dropout: float = Field(0.15, ge=0, lt=1)  # of the network's inputs, each for all of a piece's candidates
     candidates: int = Field(192, ge=8, le=4096)  # hexes that the network scores for each piece
-    # Pooling several smooths the plans, but a game can then be read back as what its clusters have in common.
-    clusterings: int = Field(1, ge=1, le=16)
     folds: int = Field(10, ge=2, le=50)
     bare_share: Share = 0.3  # of views with no optional attribute or shot
     skip_share: Share = 0.05  # of views with no observation in the enemy's stage
@@ -111,6 +110,7 @@ class BeliefSettings(Settings):
     # Each of these switches one source of evidence off, in training and in play.
     plans: bool = True
     habits: bool = True
+    gaits: bool = True
     rethink: bool = True
     enemy_stage: bool = True
     shots: bool = True

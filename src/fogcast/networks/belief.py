@@ -37,6 +37,7 @@ class BeliefNetwork(nn.Module):
             nn.init.normal_(embedding.weight, std=0.05)
         self.read_context = nn.Linear(CONTEXT, width)
         self.modulate = nn.Sequential(nn.SiLU(), nn.Linear(width, width), nn.SiLU(), nn.Linear(width, 2 * width))
+        self.dropout = nn.Dropout1d(settings.dropout)
         self.read_hexes = nn.Linear(COMPONENTS + HINTS, width)
         self.blocks = nn.Sequential(*(Block(width) for _ in range(settings.blocks - 1)))
         self.first = nn.Linear(width, COMPONENTS + 1)
@@ -60,8 +61,8 @@ class BeliefNetwork(nn.Module):
         """The fields of `Rows` to probabilities [rows, candidates + 1]; the last is for all other hexes together."""
         situation = self.read_context(context) + self.stage(labels[:, 0]) + self.piece(labels[:, 1])  # [rows, width]
         scale, shift = self.modulate(situation)[:, None].chunk(2, dim=-1)
+        inputs = self.dropout(torch.cat([log_scale(components), hints], dim=1)).transpose(1, 2)
         components = components.transpose(1, 2)  # [rows, candidates, COMPONENTS]
-        inputs = torch.cat([log_scale(components), hints.transpose(1, 2)], dim=-1)
         hidden = self.blocks(functional.relu(self.read_hexes(inputs) * (1 + scale) + shift))
         gains = self.first(hidden).float().clamp(max=15).exp()
         weights = ((components * gains[..., 1:]).sum(dim=-1) + 1e-4 * gains[..., 0]) * miss

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,12 @@ import numpy as np
 from fogcast.features import candidates as features
 from fogcast.features.candidates import COMPONENTS, FROM_COUNTS, FROM_RULES, GUESSES, ORIGINS, Rows, likeliest
 from fogcast.features.evidence import Evidence, Move, pinned
+from fogcast.features.hints import hex_hints, terrain_hints
 from fogcast.features.positions import stage_starts
 from fogcast.features.priors import Priors, SidePriors
 from fogcast.game import Game, Observation, Scenario, Side, other
 from fogcast.predictors.filter import Filter, FilterState
-from fogcast.predictors.walk import Constants
+from fogcast.predictors.walk import Constants, Walk
 
 Network = Callable[[Rows], np.ndarray]  # to [rows, candidates + 1] probabilities; the last is for all other hexes
 # How much each guess counts when the candidates are chosen, and for the hexes that are not.
@@ -26,6 +28,7 @@ class Options:
     memory_share: float
     plans: bool
     habits: bool
+    gaits: bool
     rethink: bool
     enemy_stage: bool
     shots: bool
@@ -47,7 +50,11 @@ class Learnt(Filter):
         super().__init__(scenario, constants)
         self.network, self.priors, self.options, self.rethinks = network, priors, options, options.rethink
         self.remembers = options.memory_share > 0
-        self._terrain = features.terrain_hints(scenario)
+        self._terrain = terrain_hints(scenario)
+        self._walk_of = cache(self._taught)
+
+    def _taught(self, book: SidePriors) -> Walk:
+        return self.walk.taught(book.habits, book.roster) if self.options.gaits else self.walk
 
     def start(self, side: Side, sight: str = "game", history: Sequence[Game] = ()) -> FilterState:
         opponent, enemy = Opponent(), other(side)
@@ -91,10 +98,11 @@ class Learnt(Filter):
         roster, sighted, all_miss = viewer.enemy, move.during.sighted, now.miss()
         books = [book for book in (self.priors[other(viewer.side)], opponent.memory) if book]
         guesses = np.zeros((len(FROM_RULES) + len(books) * len(FROM_COUNTS), count, size), np.float32)
+        walker = self._walk_of(books[0])
         stay, walk, go_back, with_carrier = guesses[: len(FROM_RULES)]
         stay[:], walk[:], go_back[:] = (
             sources[pieces],
-            self.walk.advance(move, pieces, now.known)[pieces],
+            walker.advance(move, pieces, now.known)[pieces],
             move.origin[pieces],
         )
         origins, miss = likeliest(stay, min(ORIGINS, size)), all_miss[pieces]
@@ -116,10 +124,18 @@ class Learnt(Filter):
                 with_carrier[row, now.known[mate]] = together[row] + 0.01
             elif mate >= 0:  # so that the two have candidates in common
                 with_carrier[row] = together[row] * counted[0, :2, links[row, 0]].mean(axis=0)
+        gaits = [walker.gaits[roster.pieces[piece].travel] for piece in pieces]
+
+        def ground(hexes: np.ndarray) -> np.ndarray:
+            """[rows, GROUND, places] at `hexes` [rows, places]."""
+            trodden = [gait.hints.take(row, axis=1) for gait, row in zip(gaits, hexes)]
+            return np.concatenate([self._terrain.take(hexes, axis=1).transpose(1, 0, 2), trodden], axis=1)
+
         context = [
+            np.einsum("rgo,ro->rg", ground(origins), chances),
             np.tanh(plan_fits.T / 2),
             np.einsum("grh,rh->rg", guesses[:2], miss),
-            np.column_stack([together, chances.max(axis=1), chances.sum(axis=1)]),
+            np.column_stack([together, on_the_way, chances.max(axis=1), chances.sum(axis=1)]),
             [[*opponent.facts, *features.piece_context(move, now, piece)] for piece in pieces],
         ]
 
@@ -133,12 +149,12 @@ class Learnt(Filter):
         components[:, : len(flat)] = flat.take(cells, axis=1).transpose(1, 0, 2)
         components[:, GUESSES:] = features.rings(viewer, pieces, origins, chances, candidates)
         likely_origin = origins[np.arange(count), chances.argmax(axis=1)]
-        hints = features.hex_hints(move, now, pieces, sources, likely_origin, mates, candidates, self._terrain)
+        hints = hex_hints(move, now, pieces, sources, likely_origin, mates, candidates, self._terrain)
         labels = np.array([(move.during.stage, roster.columns[piece]) for piece in pieces], np.int64)
         rows = Rows(
             candidates,
             components,
-            np.ascontiguousarray(hints),
+            np.concatenate([ground(candidates), hints], axis=1),
             miss.take(cells),
             np.hstack(context, dtype=np.float32),
             labels,

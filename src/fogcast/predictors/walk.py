@@ -1,5 +1,6 @@
-"""How a piece moves when nothing is known of its player: a random walk, hex by hex."""
+"""How a piece moves: a random walk, hex by hex."""
 
+import copy
 import math
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,7 +9,9 @@ import numpy as np
 
 from fogcast.board import Travel
 from fogcast.features.evidence import Move, Viewer, normalised
-from fogcast.game import Scenario
+from fogcast.features.gait import Gait
+from fogcast.features.habits import Habits
+from fogcast.game import Roster, Scenario
 
 MOST_STEPS = 16
 
@@ -44,38 +47,44 @@ class Walk:
         board, goals = scenario.board, scenario.objective_hexes
         distance = board.distances_from(goals).min(axis=0) if goals else np.full(board.size, np.inf)
         near = np.exp(-distance / constants.near)
-        self._halt = _sigmoid(constants.halt + constants.halt_near * near + constants.cover * board.cover)[:, None]
+        halt = _sigmoid(constants.halt + constants.halt_near * near + constants.cover * board.cover)
         self._ride = _sigmoid(-constants.dismount - constants.dismount_near * near)
         passable = np.isfinite(board.cost) | any(piece.travel == "air" for piece in scenario.pieces)
         self.anywhere = normalised((passable * (np.exp(-distance / (2 * constants.near)) + 0.01)).astype(np.float32))
-        self._stay, self._step = {}, {}
+        self.gaits: dict[Travel, Gait] = {}
         for travel, movement in scenario.movement.items():
             stay = constants.stay + constants.stay_near * near + constants.cover * board.cover
-            self._stay[travel] = _sigmoid(stay + constants.stay_on_foot * (travel == "foot"))[:, None]
+            stay = _sigmoid(stay + constants.stay_on_foot * (travel == "foot"))
             to_goal = np.minimum(movement.costs_to(*goals), 1e6) if goals else np.zeros(board.size)
             saved = np.clip(to_goal[:, None] - to_goal[board.neighbours], -2, 2)
             # A hex that costs three is entered a third as often.
             weights = normalised(np.exp(constants.pull * (1 - near[:, None]) * saved) / movement.steps)
-            self._step[travel] = movement.matrix(weights.astype(np.float32)).T.tocsr()
+            step = movement.matrix(weights.astype(np.float32)).T.tocsr()
+            self.gaits[travel] = Gait(step, stay, halt, np.zeros((2, board.size), np.float32))
         self.from_hex = lru_cache(256)(self._from_hex)
 
+    def taught(self, habits: Habits, roster: Roster) -> "Walk":
+        """The walk of one side's pieces, which takes the steps that `habits` records."""
+        walk, travels = copy.copy(self), np.array([piece.travel for piece in roster.pieces])
+        walk.gaits = {each: gait.taught(habits, roster.kind[travels == each]) for each, gait in self.gaits.items()}
+        walk.from_hex = lru_cache(256)(walk._from_hex)
+        return walk
+
     def _walked(
-        self, sources: np.ndarray, travel: Travel, points: np.ndarray, passing: np.ndarray | None, under_way: np.ndarray
+        self, sources: np.ndarray, travel: Travel, points: np.ndarray, passing: np.ndarray, under_way: np.ndarray
     ) -> np.ndarray:
         """[pieces, hexes] after a stage, from sources of that shape, for pieces with `points` [pieces] of movement."""
-        steps = np.minimum(np.ceil(points * self.constants.range), MOST_STEPS)
+        gait, steps = self.gaits[travel], np.minimum(np.ceil(points * self.constants.range), MOST_STEPS)
         moving = np.ascontiguousarray(sources.T)  # [hexes, pieces], as the sparse product wants it
         # A piece that we saw on its way has already chosen to move.
-        ended = moving * np.where(steps == 0, np.float32(1), np.where(under_way, self._halt, self._stay[travel]))
-        moving = moving - ended
-        stops = (
-            np.repeat(self._halt, len(sources), axis=1)
-            if passing is None
-            else np.multiply(passing.T, self._halt, order="C")
+        ended = moving * np.where(
+            steps == 0, np.float32(1), np.where(under_way, gait.halt[:, None], gait.stay[:, None])
         )
-        goes = 1 - stops if passing is None else np.subtract(passing.T, stops, order="C")
+        moving = moving - ended
+        stops = np.multiply(passing.T, gait.halt[:, None], order="C")
+        goes = np.subtract(passing.T, stops, order="C")
         for step in range(1, int(steps.max()) + 1):
-            moving = self._step[travel] @ moving
+            moving = gait.step @ moving
             ended += moving * stops
             moving *= goes
             for piece in np.flatnonzero(steps == step):
@@ -87,7 +96,7 @@ class Walk:
         """[hexes] where a piece that was seen moving through `hex` ends."""
         source = np.zeros((1, self.scenario.board.size), np.float32)
         source[0, hex] = 1
-        return self._walked(source, travel, np.array([points]), None, np.ones(1, bool))[0]
+        return self._walked(source, travel, np.array([points]), np.ones_like(source), np.ones(1, bool))[0]
 
     def advance(self, move: Move, pieces: list[int], known: dict[int, int]) -> np.ndarray:
         """[enemy pieces, hexes] at the end of `move`, before what is seen afterwards. Only `pieces` are worked out."""
@@ -105,7 +114,7 @@ class Walk:
                 sources[piece] = np.maximum(sources[piece] - aboard, 0)
         crossing = np.float32(self.constants.crossing)
         passing = crossing + (1 - crossing) * viewer.miss(move.during.watched, move.during.seen)
-        for travel in self._step:
+        for travel in self.gaits:
             group = [
                 piece for piece in pieces if roster.pieces[piece].travel == travel and piece not in move.during.seen
             ]

@@ -68,16 +68,10 @@ class BeliefTask(Task):
         records = [{side: Record.of(scenario, game, side) for side in SIDES} for game in games]
         inherited = Priors.load(parent / PRIORS, scenario) if parent else None
         folds = np.random.default_rng(seed).permutation(len(records)) % settings.folds
-        self.priors = Priors.fit(scenario, records, seed, settings.clusterings, inherited)
+        self.priors = Priors.fit(scenario, records, seed, inherited)
         self.fold_of = dict(zip(counted, folds.tolist()))
         self.fold_priors = [
-            Priors.fit(
-                scenario,
-                [each for each, its in zip(records, folds) if its != fold],
-                seed + 1 + fold,
-                settings.clusterings,
-                inherited,
-            )
+            Priors.fit(scenario, [each for each, its in zip(records, folds) if its != fold], seed + 1 + fold, inherited)
             for fold in range(min(settings.folds, len(records)))
         ]
         self.player = Learnt(scenario, self._ask, self.priors, settings.options(), self.constants)
