@@ -77,3 +77,14 @@ def test_history_holds_only_that_players_earlier_games_on_that_side(tmp_path):
     history = History(dataset, scenario)
     assert [each.id for each in history.before(dataset.game("now"), "blue")] == ["old", "recent"]
     assert history.before(dataset.game("undated"), "blue") == history.before(dataset.game("now"), "red") == []
+
+
+def test_a_player_is_remembered_however_the_accents_in_the_name_were_saved(tmp_path):
+    scenario, spellings = corridor(), ["Jos\u00e9", "Jose\u0301"]
+    games = [
+        replace(game_of(scenario, [(1, 1, 11)], blue_player=name), id=f"day {day}", started=datetime(2020, 1, day))
+        for day, name in enumerate(spellings, 1)
+    ]
+    history = History(stored(tmp_path / "d", scenario, games), scenario)
+    for name in spellings:
+        assert [each.id for each in history.games(name, "blue")] == ["day 1", "day 2"]

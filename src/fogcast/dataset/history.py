@@ -1,6 +1,7 @@
 """An opponent's earlier games."""
 
 import os
+import unicodedata
 from datetime import datetime
 from functools import lru_cache
 
@@ -9,6 +10,11 @@ from fogcast.errors import FogcastError
 from fogcast.game import Game, Scenario, Side
 
 REMEMBERED = 12  # games; each counts for less than the next, so older ones would add little
+
+
+def _seat(player: str, side: str) -> tuple[str, str]:
+    """Some programs save an accented letter as one character and some as two; it is the same player."""
+    return unicodedata.normalize("NFC", player), side
 
 
 class History:
@@ -20,14 +26,15 @@ class History:
         self._played: dict[tuple[str, str], list[tuple[datetime | None, str]]] = {}
         for row in sorted(rows, key=lambda row: row["started"] or datetime.min):
             for side in ("red", "blue"):
-                self._played.setdefault((row[f"{side}_player"], side), []).append((row["started"], row["id"]))
+                if player := row[f"{side}_player"]:
+                    self._played.setdefault(_seat(player, side), []).append((row["started"], row["id"]))
         self._game = lru_cache(512)(self.dataset.game)
 
     def games(
         self, player: str | None, side: Side, before: datetime | None = None, without: str | None = None
     ) -> list[Game]:
         """The latest games in which `player` had `side`, oldest first; with `before`, those known to be earlier."""
-        played = self._played.get((player, side), []) if player else []
+        played = self._played.get(_seat(player, side), []) if player else []
         ids = [game for started, game in played if game != without and (not before or (started and started < before))]
         return [self._game(game) for game in ids[-REMEMBERED:]]
 
