@@ -166,3 +166,13 @@ def test_an_id_that_a_spreadsheet_has_rounded_is_refused(tmp_path):
 def test_one_name_is_enough_to_tell_the_encoding(name, encoding):
     text = f"game,stage,side,piece,row,col,player\r\ng1,1,red,tank,9,1,{name}\r\ng1,3,red,tank,9,2,\r\n"
     assert decode(text.encode(encoding), "file") == text
+
+
+@pytest.mark.parametrize(("plain_rows", "named_rows"), [(1, 1), (0, 300), (50_000, 1)])
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Иван", "utf-8"), ("Σοφία", "utf-8"), ("Zoë Göçmen", "utf-8"), ("王芳", "gbk"), ("红", "gbk"), ("坦克", "gbk")],
+)
+def test_utf_8_and_gbk_names_are_not_taken_for_other_text(name, encoding, plain_rows, named_rows):
+    text = "game,stage,player\n" + "g1,1,x\n" * plain_rows + f"g2,1,{name}\n" * named_rows
+    assert decode(text.encode(encoding), "file") == text

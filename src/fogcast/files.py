@@ -17,6 +17,7 @@ import pydantic_core
 from fogcast.errors import FogcastError
 
 MAX_BYTES = 256 * 2**20  # for one file, or for all that one archive unpacks to
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
@@ -28,10 +29,12 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
 
 
 def decode(data: bytes, source: object) -> str:
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1.0)
-    if not match:
+    # The library's scores are made for prose, not for a few names among numbers. So language is left out of them,
+    # and they never outvote valid UTF-8.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0, language_threshold=1.1)
+    if not matches:
         raise FogcastError(f"{source}: not text in UTF-8, UTF-16, GBK or Windows-1252")
-    return str(match.best())
+    return str(min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset))
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
