@@ -16,6 +16,7 @@ FROM_RULES, FROM_COUNTS = ("stay", "walk", "go back", "with carrier"), ("plan", 
 GUESSES = len(FROM_RULES) + 2 * len(FROM_COUNTS)
 COMPONENTS = GUESSES + len(RINGS)
 HINTS, CONTEXT = GROUND + len(Hint), 34 + GROUND
+_EDGES = np.array([0, *RINGS], np.float32)[:, None, None]  # to compare with [origins, candidates]
 
 
 class Rows(NamedTuple):
@@ -42,20 +43,14 @@ def rings(
     viewer: Viewer, pieces: list[int], origins: np.ndarray, chances: np.ndarray, candidates: np.ndarray
 ) -> np.ndarray:
     """[rows, RINGS, candidates] the chance that the piece began at each path cost from the candidate."""
-    rows, count = candidates.shape
-    costs = np.full((rows, origins.shape[1], count), np.inf, np.float32)
-    for row, piece in enumerate(pieces):
-        spec = viewer.enemy.pieces[piece]
+    within = np.zeros((len(pieces), len(_EDGES), candidates.shape[1]), np.float32)
+    for row, (piece, hexes, its_chances) in enumerate(zip(pieces, origins, chances)):
+        spec, likely = viewer.enemy.pieces[piece], its_chances > 2e-3
         movement, points = viewer.scenario.movement[spec.travel], max(spec.movement, 1)
-        for place in np.flatnonzero(chances[row] > 2e-3).tolist():
-            movement.costs_from(int(origins[row, place]), points * RINGS[-1]).take(
-                candidates[row], out=costs[row, place]
-            )
-        costs[row] /= points
-    within = np.stack([chances[:, None] @ (costs <= edge).astype(np.float32) for edge in (0, *RINGS.tolist())], axis=1)[
-        :, :, 0
-    ]
-    return np.maximum(np.diff(within, axis=1), 0) * (0.03 / RINGS.astype(np.float32))[:, None]
+        limit, its_candidates = points * float(RINGS[-1]), candidates[row]
+        if costs := [movement.costs_from(hex, limit).take(its_candidates) for hex in hexes[likely].tolist()]:
+            within[row] = its_chances[likely] @ (np.array(costs) / points <= _EDGES).astype(np.float32)
+    return np.maximum(within[:, 1:] - within[:, :-1], 0) * (0.03 / _EDGES[1:, 0])
 
 
 def piece_context(move: Move, now: Evidence, piece: int) -> list[float]:

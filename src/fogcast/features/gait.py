@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csc_array, diags_array
 
 from fogcast.features.habits import REST, STEP, WHOLE, Habits
 
@@ -14,7 +14,7 @@ LEAST_HALT = 0.08  # players stop at unremarkable hexes more often than the rule
 
 @dataclass(frozen=True, eq=False)
 class Gait:
-    step: csr_array  # [to, from] where a moving piece goes next
+    step: csc_array  # [to, from] where a moving piece goes next
     stay: np.ndarray  # [hexes] the chance that a piece does not move in a stage
     halt: np.ndarray  # [hexes] the chance that a moving piece stops here
     visits: np.ndarray  # [2, hexes] the recorded moves that began here, and that came through
@@ -26,7 +26,7 @@ class Gait:
         stay = (whole.diagonal() + RULE_COUNT * self.stay) / (visits[0] + RULE_COUNT)
         halt = (rest.diagonal() + RULE_COUNT * np.maximum(self.halt, LEAST_HALT)) / (visits[1] + RULE_COUNT)
         steps = habits.counts(kinds, STEP).T + RULE_COUNT * self.step
-        return Gait((steps @ diags_array(1 / np.maximum(steps.sum(axis=0), 1))).tocsr(), stay, halt, visits)
+        return Gait((steps @ diags_array(1 / np.maximum(steps.sum(axis=0), 1))).tocsc(), stay, halt, visits)
 
     @cached_property
     def hints(self) -> np.ndarray:

@@ -70,12 +70,15 @@ def hex_hints(
     hints = np.zeros((len(Hint), *candidates.shape), np.float32)
     x, y = board.centres[:, 0].take(candidates), board.centres[:, 1].take(candidates)
 
-    def distance(hexes: list[int]) -> np.ndarray:
-        """[rows, candidates] to the nearest of `hexes`, as the crow flies."""
-        at = board.centres[hexes][:, :, None, None]
-        return np.sqrt(((x - at[:, 0]) ** 2 + (y - at[:, 1]) ** 2).min(axis=0))
+    def distance(hexes: list[int], rows: int | slice = slice(None)) -> np.ndarray:
+        """[rows, candidates], or [candidates] for one row, to the nearest of `hexes`, as the crow flies."""
+        east, south = board.centres.take(hexes, axis=0).T
+        squares = np.subtract.outer(east, x[rows]) ** 2 + np.subtract.outer(south, y[rows]) ** 2
+        return np.sqrt(squares.min(axis=0))
 
-    sight_class, around = roster.sight_class[pieces][:, None], board.neighbours[candidates]
+    # Places in an array of [classes, hexes], for each row's class.
+    offset, around = roster.sight_class[pieces][:, None] * board.size, board.neighbours.take(candidates, axis=0)
+    cells, on_board = offset + candidates, around >= 0
     own = {name: board.flat(state.hex) for name, state in (during if during.observed else now).observation.own.items()}
     if own:
         nearest = distance(list(own.values()))
@@ -84,13 +87,13 @@ def hex_hints(
         views = [
             scenario.watched_by(viewer.own.pieces[viewer.own.index[name]], hex, "game") for name, hex in own.items()
         ]
-        threat = np.pad(np.add.reduce(views, dtype=np.uint16), ((0, 0), (0, 1)))
-        hints[Hint.THREAT] = np.log1p(threat[sight_class, candidates])
-        hints[Hint.PEEK] = (threat[0] > 0)[around] @ np.full(6, 1 / 3, np.float32)
-    watched = np.pad(during.watched, ((0, 0), (0, 1)))
-    hints[Hint.WATCHED] = watched[sight_class, candidates] / 2
-    hints[Hint.WATCHED_AROUND] = watched[sight_class[..., None], around] @ np.full(6, 1 / 12, np.float32)
-    hints[Hint.CLEARED] = move.before.cleared[sight_class, candidates] / 2
+        threat = np.add.reduce(views, dtype=np.uint16)
+        hints[Hint.THREAT] = np.log1p(threat.take(cells))
+        hints[Hint.PEEK] = ((threat[0] > 0).take(around) & on_board) @ np.full(6, 1 / 3, np.float32)
+    hints[Hint.WATCHED] = during.watched.take(cells) / 2
+    watched_around = during.watched.take(offset[..., None] + around) * on_board
+    hints[Hint.WATCHED_AROUND] = watched_around @ np.full(6, 1 / 12, np.float32)
+    hints[Hint.CLEARED] = move.before.cleared.take(cells) / 2
     start = board.centres[origins]
     dx, dy = x - start[:, :1], y - start[:, 1:]
     span = np.sqrt(dx * dx + dy * dy)
@@ -124,17 +127,17 @@ def hex_hints(
                     2.0 * (scenario.watched_by(roster.pieces[piece], targets[-1], "game")[0, candidates[row]] > 0) - 1
                 )
         if twins := [hex for twin, hex in now.known.items() if roster.kind[twin] == roster.kind[piece]]:
-            hints[Hint.NEAR_TWIN, row] = np.exp(-distance(twins)[row] / 2)
+            hints[Hint.NEAR_TWIN, row] = np.exp(-distance(twins, row) / 2)
         if sighting and piece in during.sighted:
             # A piece that shows itself often goes back the way it came.
-            hints[Hint.NEAR_ENTRY, row] = np.exp(-distance([sighting.entered])[row] / 1.5)
+            hints[Hint.NEAR_ENTRY, row] = np.exp(-distance([sighting.entered], row) / 1.5)
             if sighting.state.points is not None:
                 spec = roster.pieces[piece]
                 costs = scenario.movement[spec.travel].costs_from(sighting.hex, max(spec.movement, 1) * RINGS[-1])
                 hints[Hint.POINTS_LEFT, row] = np.clip(sighting.state.points + 0.5 - costs[candidates[row]], -2, 2) / 2
         if (mate := mates[row]) >= 0:
             likely = now.known.get(mate, int(sources[mate].argmax()))
-            nearness = np.exp(-distance([likely])[row] / 2.5)
+            nearness = np.exp(-distance([likely], row) / 2.5)
             hints[Hint.NEAR_KNOWN_MATE if mate in now.known else Hint.NEAR_HIDDEN_MATE, row] = nearness * (
                 1 if mate in now.known else sources[mate, likely]
             )

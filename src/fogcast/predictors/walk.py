@@ -59,7 +59,7 @@ class Walk:
             saved = np.clip(to_goal[:, None] - to_goal[board.neighbours], -2, 2)
             # A hex that costs three is entered a third as often.
             weights = normalised(np.exp(constants.pull * (1 - near[:, None]) * saved) / movement.steps)
-            step = movement.matrix(weights.astype(np.float32)).T.tocsr()
+            step = movement.matrix(weights.astype(np.float32)).T.tocsc()
             self.gaits[travel] = Gait(step, stay, halt, np.zeros((2, board.size), np.float32))
         self.from_hex = lru_cache(256)(self._from_hex)
 
@@ -71,32 +71,32 @@ class Walk:
         return walk
 
     def _walked(
-        self, sources: np.ndarray, travel: Travel, points: np.ndarray, passing: np.ndarray, under_way: np.ndarray
+        self, sources: np.ndarray, travel: Travel, points: list[float], passing: np.ndarray, under_way: list[bool]
     ) -> np.ndarray:
         """[pieces, hexes] after a stage, from sources of that shape, for pieces with `points` [pieces] of movement."""
-        gait, steps = self.gaits[travel], np.minimum(np.ceil(points * self.constants.range), MOST_STEPS)
-        moving = np.ascontiguousarray(sources.T)  # [hexes, pieces], as the sparse product wants it
-        # A piece that we saw on its way has already chosen to move.
-        ended = moving * np.where(
-            steps == 0, np.float32(1), np.where(under_way, gait.halt[:, None], gait.stay[:, None])
-        )
-        moving = moving - ended
-        stops = np.multiply(passing.T, gait.halt[:, None], order="C")
-        goes = np.subtract(passing.T, stops, order="C")
-        for step in range(1, int(steps.max()) + 1):
+        gait, steps = self.gaits[travel], [min(math.ceil(each * self.constants.range), MOST_STEPS) for each in points]
+        ended = sources.copy()
+        for row, most, started in zip(ended, steps, under_way):
+            if most:
+                row *= gait.halt if started else gait.stay  # a piece that we saw on its way has already chosen to move
+        stops = passing * gait.halt
+        # [hexes, pieces] from here, as the sparse product wants them.
+        ended, moving, stops, goes = (each.T.copy() for each in (ended, sources - ended, stops, passing - stops))
+        for step in range(1, max(steps) + 1):
             moving = gait.step @ moving
             ended += moving * stops
             moving *= goes
-            for piece in np.flatnonzero(steps == step):
-                ended[:, piece] += moving[:, piece]
-                moving[:, piece] = 0
+            for piece, most in enumerate(steps):
+                if most == step:
+                    ended[:, piece] += moving[:, piece]
+                    moving[:, piece] = 0
         return ended.T
 
     def _from_hex(self, travel: Travel, points: float, hex: int) -> np.ndarray:
         """[hexes] where a piece that was seen moving through `hex` ends."""
         source = np.zeros((1, self.scenario.board.size), np.float32)
         source[0, hex] = 1
-        return self._walked(source, travel, np.array([points]), np.ones_like(source), np.ones(1, bool))[0]
+        return self._walked(source, travel, [points], np.ones_like(source), [True])[0]
 
     def advance(self, move: Move, pieces: list[int], known: dict[int, int]) -> np.ndarray:
         """[enemy pieces, hexes] at the end of `move`, before what is seen afterwards. Only `pieces` are worked out."""
@@ -119,8 +119,8 @@ class Walk:
                 piece for piece in pieces if roster.pieces[piece].travel == travel and piece not in move.during.seen
             ]
             if group:
-                points = np.array([roster.pieces[piece].movement for piece in group])
-                under_way = np.array([piece in move.during.sighted for piece in group])
+                points = [roster.pieces[piece].movement for piece in group]
+                under_way = [piece in move.during.sighted for piece in group]
                 result[group] = self._walked(sources[group], travel, points, passing[group], under_way)
         for piece, (carrier, chance) in riding.items():
             if carrier in known:
