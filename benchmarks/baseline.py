@@ -8,8 +8,8 @@ from torch import Tensor
 
 from benchmarks.bench import seconds_of
 from fogcast.features.papers import Layout
-from fogcast.models.settings import settings_for
 from fogcast.networks.cnn_gru import CnnGru
+from fogcast.registry.settings import settings_for
 from fogcast.training.windows import location_loss
 
 LAYOUT = Layout(pieces=6, rows=66, cols=51, classes=2, bits=300)

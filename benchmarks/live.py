@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.bench import FOGCAST, Bench, row, seconds_of
 from fogcast import Dataset, Observation, Scenario, Tracker, observe
-from fogcast.features.evidence import Viewer
+from fogcast.belief.knowledge import Perspective
 from fogcast.game import SIDES
 
 
@@ -38,7 +38,7 @@ def requests(dataset: Dataset, games: int) -> list[list[dict]]:
     """For each view, its requests, with `visible` and `top: 50`."""
     scripts = []
     for side, observations in views(dataset, games):
-        viewer, script = Viewer(dataset.scenario, side, "game"), [{"op": "new", "side": side}]
+        viewer, script = Perspective(dataset.scenario, side, "game"), [{"op": "new", "side": side}]
         for each in observations:
             own, seen = (
                 {name: {"hex": piece.hex} for name, piece in pieces.items()} for pieces in (each.own, each.seen)

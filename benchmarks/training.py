@@ -4,7 +4,7 @@ import statistics
 
 from benchmarks.bench import Bench, row, seconds_of, timed
 from fogcast import Dataset
-from fogcast.models.settings import NETWORKS, settings_for
+from fogcast.registry.settings import NETWORKS, settings_for
 
 
 def trainer_for(bench: Bench, name: str) -> object:

@@ -28,7 +28,7 @@ class Bot:
         for hex, holder in zip(scenario.objective_hexes, observation.objectives):
             if holder != self.tracker.side:
                 guards = crowd[scenario.board.distances_from(hex) <= 5].sum()
-                merits[hex] = -8 * guards - scenario.movement["vehicle"].costs_to(hex)[here]
+                merits[hex] = -8 * guards - scenario.movement("vehicle").unhurried.costs_to(hex)[here]
         return max(merits, key=merits.get, default=None)
 
     def order(self, observation: Observation, piece: str) -> Order:
@@ -40,7 +40,7 @@ class Bot:
             or observation.stage < 3
         ):
             return scripted
-        movement = self.scenario.movement["vehicle"]
+        movement = self.scenario.movement("vehicle").unhurried
         reachable = np.flatnonzero(np.isfinite(movement.costs_from(board.flat(here), spec.movement)))
         views = np.stack(
             [self.scenario.watched_by(spec, int(hex), "game") > 0 for hex in reachable]

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.optimize import minimize
 
 from fogcast import Dataset, observe
-from fogcast.features.positions import stage_starts
+from fogcast.belief import rules as rules_module
+from fogcast.belief.positions import stage_starts
+from fogcast.belief.rules import Rules
+from fogcast.belief.walk import Constants
 from fogcast.game import SIDES, other
-from fogcast.predictors import rules as rules_module
-from fogcast.predictors.rules import Rules
-from fogcast.predictors.walk import Constants
 
 GAMES, EVALUATIONS = 40, 200
 FITTED = (

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import fogcast
 from fogcast.dataset import write_dataset
-from fogcast.models.saved import GRAPH, PRIORS, WEIGHTS
+from fogcast.registry.saved import GRAPH, PRIORS, WEIGHTS
 
-SHIPPED = Path(__file__).parent.parent / "src" / "fogcast" / "models" / "shipped"
+SHIPPED = Path(__file__).parent.parent / "src" / "fogcast" / "registry" / "shipped"
 SIMULATED_GAMES, SIMULATED_EPOCHS = 600, 1.5
 
 

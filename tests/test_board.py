@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 
-from fogcast.board import ALWAYS, HIDDEN, UNLESS_CONCEALED, Sight, Vision
+from fogcast.board import ALWAYS, UNLESS_CONCEALED, UNWATCHED, Sight, Vision
 from fogcast.board.line import clear_lines
 from fogcast.board.movement import Movement
 from support import board_of
@@ -66,13 +66,13 @@ def test_cover_and_concealment_each_halve_the_range():
         ALWAYS,
         UNLESS_CONCEALED,
         UNLESS_CONCEALED,
-        HIDDEN,
+        UNWATCHED,
     ]
     assert [infantry_level(distance, "t") for distance in (2, 3, 5, 6)] == [
         ALWAYS,
         UNLESS_CONCEALED,
         UNLESS_CONCEALED,
-        HIDDEN,
+        UNWATCHED,
     ]
 
 

@@ -14,8 +14,8 @@ import typer
 
 import fogcast
 from fogcast.cli import app
-from fogcast.live.engine import Engine
-from fogcast.models.settings import NETWORKS
+from fogcast.engine.server import Engine
+from fogcast.registry.settings import NETWORKS
 from support import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "src").rglob("README.md"))]

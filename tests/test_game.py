@@ -1,4 +1,5 @@
 import copy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ import fogcast
 from fogcast import PieceState, Shot, Tracker, observe
 from fogcast.board import Sight
 from fogcast.evaluation.targets import targets
-from fogcast.game import GONE, Piece, Recorder
+from fogcast.game import DESTROYED, Objective, Piece, Recorder
 from support import board_of, corridor, game_of
 
 
@@ -49,7 +50,7 @@ def test_passengers_in_sight(hides, seen):
 
 def test_both_sides_move_at_once():
     scenario = corridor(turns=("both",))
-    game = game_of(scenario, [(1, 2, 9), (2, 4, 7), (2, 5, 7), (2, 4, 7), (3, 3, 8), (3, 3, GONE)])
+    game = game_of(scenario, [(1, 2, 9), (2, 4, 7), (2, 5, 7), (2, 4, 7), (3, 3, 8), (3, 3, DESTROYED)])
     for side in ("red", "blue"):
         assert {each.stage for each in observe(scenario, game, side).observations} == {1, 2, 3}
     # Blue is in sight in one of stage 2's frames, and is not scored in stage 3, in which it is destroyed.
@@ -69,7 +70,7 @@ def test_the_fingerprint_covers_the_game_and_not_its_names_or_sight():
     same = [
         base.replace(name="other", warm_up=3),
         base.replace(sights={"game": Sight(ranges={"vehicle": 9})}),
-        base.replace(pieces=(red.model_copy(update={"name": "x", "kind": "y"}), blue)),
+        base.replace(pieces=(replace(red, **{"name": "x", "kind": "y"}), blue)),
         copy.deepcopy(base),
     ]
     different = [
@@ -77,8 +78,8 @@ def test_the_fingerprint_covers_the_game_and_not_its_names_or_sight():
         base.replace(turns=("both",)),
         base.replace(board=board_of(["w" + "." * 11])),
         base.replace(board=board_of(["." * 12], ["1" + "0" * 11])),
-        base.replace(objectives=({"hex": (0, 5)},)),
-        base.replace(pieces=(red.model_copy(update={"start": (0, 1)}), blue)),
+        base.replace(objectives=(Objective((0, 5)),)),
+        base.replace(pieces=(replace(red, **{"start": (0, 1)}), blue)),
     ]
     assert {each.fingerprint for each in same} == {base.fingerprint}
     assert len({each.fingerprint for each in [base, *different]}) == 7

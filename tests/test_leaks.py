@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fogcast
-from fogcast.game import GONE, SIDES, observe, other
+from fogcast.game import DESTROYED, SIDES, observe, other
 from fogcast.game.game import CARRIER, CONCEALED, STRENGTH
 from support import final_state
 
@@ -20,7 +20,7 @@ def hidden_cells(scenario, game, side):
     """[frames, pieces] bool"""
     hidden = np.zeros(game.hexes.shape, bool)
     hidden[:, scenario.rosters[other(side)].columns] = ~observe(scenario, game, side).seen
-    return hidden & (game.hexes != GONE)
+    return hidden & (game.hexes != DESTROYED)
 
 
 def move_unseen(scenario, game, side, rng):

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import fogcast
 from fogcast import FogcastError, Observation, PieceState, Tracker, observe
-from fogcast.live.engine import MAX_LINE, Engine
-from fogcast.live.protocol import request_schema
+from fogcast.engine.protocol import request_schema
+from fogcast.engine.server import MAX_LINE, Engine
 from support import ROOT, SMALL, request_of, run
 
 OWN = {"tank": PieceState((9, 0))}

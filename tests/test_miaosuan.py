@@ -6,8 +6,8 @@ import pytest
 
 import fogcast
 from fogcast import Dataset, FogcastError, Scenario, Tracker
+from fogcast.engine.server import Engine
 from fogcast.game import SIDES
-from fogcast.live.engine import Engine
 from fogcast.workflows.importing import import_games
 from support import assert_same_game, run
 

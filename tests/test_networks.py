@@ -6,12 +6,12 @@ import torch
 from scipy.special import erf, softmax
 
 from fogcast.features.papers import Layout
-from fogcast.models.settings import NETWORKS, settings_for
 from fogcast.networks import elp_net
 from fogcast.networks.build import window_network
 from fogcast.networks.cnn_gru import CnnGru
 from fogcast.networks.layers import GruHeads, SelfAttention
 from fogcast.networks.resnets import ResNet
+from fogcast.registry.settings import NETWORKS, settings_for
 from fogcast.training.windows import IGNORED, location_loss
 
 AAGWS = Layout(pieces=6, rows=66, cols=51, classes=2, bits=300)

@@ -7,13 +7,13 @@ import pytest
 
 import fogcast
 from fogcast import Observation, PieceState, Tracker, observe
-from fogcast.features.evidence import Viewer
-from fogcast.features.positions import count_positions
-from fogcast.models.settings import NETWORKS, settings_for
+from fogcast.belief import Predictor, beliefs_at
+from fogcast.belief.baselines import Histogram, HistogramBlind
+from fogcast.belief.knowledge import Perspective
+from fogcast.belief.positions import count_positions
 from fogcast.networks.build import window_network
 from fogcast.networks.window_predictor import WindowPredictor
-from fogcast.predictors import Predictor, beliefs_at
-from fogcast.predictors.baselines import Histogram, HistogramBlind
+from fogcast.registry.settings import NETWORKS, settings_for
 from support import corridor, final_state, game_of
 
 USING_SIGHT = ["uniform", "last-seen", "histogram", "rules", "belief"]
@@ -61,7 +61,7 @@ def test_conformance(predictor, side, small, small_games):
 
 @pytest.mark.parametrize("predictor", USING_SIGHT, indirect=True)
 def test_hexes_in_full_view_are_ruled_out_and_the_truth_never_is(predictor, small, small_games):
-    viewer = Viewer(small, "red", "game")
+    viewer = Perspective(small, "red", "game")
     for game in small_games.games("test"):
         view = observe(small, game, "red")
         for frame, belief in enumerate(beliefs_at(predictor, predictor.start("red"), view.observations, view.at_frame)):
@@ -118,7 +118,7 @@ def test_rules_walk_towards_the_objective_and_not_far():
 def test_rules_know_that_a_piece_crossing_our_sight_would_have_been_seen():
     scenario = corridor(length=30, reach=1, objectives=({"hex": (0, 2)},))
     red, blue = scenario.pieces
-    scenario = scenario.replace(pieces=(red, blue.model_copy(update={"movement": 8})))
+    scenario = scenario.replace(pieces=(red, replace(blue, **{"movement": 8})))
 
     def beyond_us(watched_the_move):
         tracker = Tracker(scenario, model="rules")

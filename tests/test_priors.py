@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fogcast.features.habits import REST, STEP, WHOLE, Habits, moves_in
-from fogcast.features.plans import COUNT, STAGE
-from fogcast.features.priors import Priors
-from fogcast.models.registry import SHIPPED
-from fogcast.predictors.walk import Constants, Walk
+from fogcast.belief.walk import Constants, Walk
+from fogcast.model.habits import REST, STEP, WHOLE, Habits, moves_in
+from fogcast.model.plans import COUNT, STAGE
+from fogcast.model.priors import Priors
+from fogcast.registry.choice import SHIPPED
 from support import corridor, game_of
 
 BLUE_WALKS_THEN_STAYS = [(1, 0, 11), (2, 0, 10), (2, 0, 9), (3, 0, 9), (4, 0, 9)]

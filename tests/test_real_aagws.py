@@ -9,15 +9,15 @@ from scipy import sparse
 import fogcast
 from aagws_files import journeys, log_of, write_raw_tables
 from fogcast import Dataset, Tracker, observe
+from fogcast.belief.knowledge import Perspective
 from fogcast.board import Vision
+from fogcast.engine.server import Engine
 from fogcast.evaluation.targets import scored_frames, targets
 from fogcast.features import papers
-from fogcast.features.evidence import Viewer
 from fogcast.formats.aagws.feature_files import read_view
 from fogcast.formats.aagws.raw import Filters
 from fogcast.game import SIDES
-from fogcast.live.engine import Engine
-from fogcast.models.registry import SHIPPED
+from fogcast.registry.choice import SHIPPED
 from fogcast.training.windows import PaperDataset
 from fogcast.workflows.importing import import_games
 from support import request_of, run
@@ -84,7 +84,7 @@ def test_the_engine_the_tracker_and_evaluate_agree_on_every_test_game(aagws, res
     for game in aagws.games("test"):
         for side in SIDES:
             tracker, view = template.new_game(side), observe(scenario, game, side, "published")
-            viewer, beliefs = Viewer(scenario, side, "published"), []
+            viewer, beliefs = Perspective(scenario, side, "published"), []
             engine.answer(json.dumps({"op": "new", "side": side}).encode())
             for observation in view.observations:
                 beliefs.append(tracker.update(observation))
@@ -132,7 +132,7 @@ def test_our_planes_and_bits_equal_the_published_ones(aagws, real_data):
     for game in map(aagws.game, aagws.ids("val")[:12]):
         for side in SIDES:
             planes, values = (sparse.load_npz(path).toarray() for path in published_files(real_data, game.id, side))
-            view, viewer = observe(scenario, game, side, "published"), Viewer(scenario, side, "published")
+            view, viewer = observe(scenario, game, side, "published"), Perspective(scenario, side, "published")
             told = [view.observations[index] for index in view.at_frame[scored_frames(scenario, game, side)]]
             frames = papers.Frames.stack([papers.encode(viewer, layout, each) for each in told])
             ours, theirs = papers.planes(scenario, layout, frames), planes.reshape(-1, 31, 66, 51)

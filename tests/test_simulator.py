@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fogcast
-from fogcast.game import GONE, SIDES
+from fogcast.game import DESTROYED, SIDES, Objective
 from fogcast.game.game import CARRIER, CONCEALED, MARCHING, STRENGTH, SUPPRESSED
 from fogcast.simulator import Order, play
 from fogcast.simulator.fire import WEAPONS, loss
@@ -30,8 +30,8 @@ def check_moves(scenario, game):
     for frame, column in zip(*np.nonzero(game.hexes[1:] != game.hexes[:-1])):
         piece, stage, state = scenario.pieces[column], game.stage[frame + 1], game.attributes[frame + 1, column]
         here, there = game.hexes[frame : frame + 2, column]
-        assert here != GONE
-        if there == GONE:
+        assert here != DESTROYED
+        if there == DESTROYED:
             assert frame + 1 in game.shots[:, 0]
             continue
         assert scenario.moves(piece.side, stage) and board.distance(here, there) == 1 and np.isfinite(board.cost[there])
@@ -55,7 +55,7 @@ def check_shots(scenario, game):
     for frame, shooter, target, lost in game.shots:
         hexes, state = game.hexes[frame - 1], game.attributes[frame - 1]
         firing, aimed_at = scenario.pieces[shooter], scenario.pieces[target]
-        assert firing.side != aimed_at.side and GONE not in hexes[[shooter, target]]
+        assert firing.side != aimed_at.side and DESTROYED not in hexes[[shooter, target]]
         assert (
             state[shooter, CARRIER] < 0
             and state[target, CARRIER] < 0
@@ -112,7 +112,7 @@ def test_an_objective_decides_a_game_with_no_shots():
         def __init__(self, to):
             self.order = lambda observation, piece: Order(to)
 
-    game = play(corridor(objectives=({"hex": (0, 3)},)), Goes((0, 3)), Goes(None))
+    game = play(corridor(objectives=(Objective((0, 3)),)), Goes((0, 3)), Goes(None))
     assert (
         game.winner == "red"
         and game.hexes[-1].tolist() == [3, 11]

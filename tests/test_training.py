@@ -12,12 +12,12 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import fogcast
 from fogcast import FogcastError, observe
+from fogcast.belief import beliefs_at
 from fogcast.dataset import write_dataset
 from fogcast.features import papers
-from fogcast.models.saved import ModelManifest
-from fogcast.models.settings import NETWORKS, settings_for
 from fogcast.networks.belief import BeliefNetwork
-from fogcast.predictors import beliefs_at
+from fogcast.registry.saved import ModelManifest
+from fogcast.registry.settings import NETWORKS, settings_for
 from fogcast.simulator import Scripted, play
 from fogcast.training import belief, loop
 from fogcast.training.windows import IGNORED, PaperDataset

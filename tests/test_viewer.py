@@ -152,7 +152,7 @@ def test_pan_and_zoom(show, built_in, game):
 
 
 def test_markup_in_names_stays_text_and_a_phone_needs_no_sideways_scroll(show, small):
-    pieces = [piece.model_copy(update={"name": MARKUP}) if piece.name == "tank" else piece for piece in small.pieces]
+    pieces = [replace(piece, **{"name": MARKUP}) if piece.name == "tank" else piece for piece in small.pieces]
     scenario = small.replace(name=MARKUP, pieces=tuple(pieces))
     page = show(scenario, replace(next(fogcast.simulate(scenario, 1)), id=MARKUP, red_player=MARKUP), width=390)
     for part in ("#players", "#game", "#pieces"):

@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from fogcast.belief import Belief, Predictor
     from fogcast.dataset import Dataset
     from fogcast.errors import FogcastError
     from fogcast.evaluation import evaluate
     from fogcast.game import Game, Observation, PieceState, Scenario, Shot, observe
-    from fogcast.live import Tracker
-    from fogcast.models import load_model
-    from fogcast.predictors import Belief, Predictor
+    from fogcast.registry import load_model
     from fogcast.simulator import simulate
     from fogcast.sources import load_scenario
+    from fogcast.tracker import Tracker
     from fogcast.training import train
 
 # Imported on first use, so that `fogcast --help` and the engine pay only for what they need.
 _HOMES = {
-    "Belief": "predictors", "Dataset": "dataset", "FogcastError": "errors", "Game": "game", "Observation": "game",
-    "PieceState": "game", "Predictor": "predictors", "Scenario": "game", "Shot": "game", "Tracker": "live",
-    "evaluate": "evaluation", "load_model": "models", "load_scenario": "sources", "observe": "game",
+    "Belief": "belief", "Dataset": "dataset", "FogcastError": "errors", "Game": "game", "Observation": "game",
+    "PieceState": "game", "Predictor": "belief", "Scenario": "game", "Shot": "game", "Tracker": "tracker",
+    "evaluate": "evaluation", "load_model": "registry", "load_scenario": "sources", "observe": "game",
     "simulate": "simulator", "train": "training",
 }  # fmt: skip
 __all__ = [

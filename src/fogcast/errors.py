@@ -1,9 +1,7 @@
 """The one error that Fogcast raises for input it cannot use."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
-
-from pydantic import ValidationError
 
 
 class FogcastError(ValueError):
@@ -14,6 +12,11 @@ class FogcastError(ValueError):
         self.field = field
 
 
+def fault(field: str, problem: object) -> FogcastError:
+    """The error for a bad value in `field`."""
+    return FogcastError(f"{field}: {problem}", field)
+
+
 def unknown(what: str, name: object, choices: Iterable[str], field: str | None = None) -> FogcastError:
     """The error for a name that is not among `choices`."""
     known = list(choices)
@@ -22,10 +25,11 @@ def unknown(what: str, name: object, choices: Iterable[str], field: str | None =
     return FogcastError(f"unknown {what} {str(name)[:80]!r}; {hint}", field)
 
 
-def invalid(error: ValidationError, source: object = None) -> FogcastError:
-    """Pydantic's first complaint as one line."""
-    # A misspelt key also shows as a missing one; the misspelling is the more useful to report.
-    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-    field = ".".join(str(part) for part in fault["loc"])
-    reason = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
-    return FogcastError(": ".join(str(part) for part in (source, field, reason) if part), field or None)
+def require_within(field: str, value: float, least: float, most: float) -> None:
+    if not least <= value <= most:  # NaN fails too
+        raise fault(field, f"{value} is not from {least} to {most}")
+
+
+def require_length(field: str, value: Collection, least: int, most: int) -> None:
+    if not least <= len(value) <= most:
+        raise fault(field, f"its length is {len(value)}, not from {least} to {most}")

@@ -1,10 +1,10 @@
-"""Hex geometry, terrain, sight and movement cost."""
+"""Hex geometry, terrain, sight, and what a move costs and where it can end."""
 
-from fogcast.board.grid import Hex
-from fogcast.board.sight import ALWAYS, HIDDEN, UNLESS_CONCEALED, Sight, Vision
-from fogcast.board.terrain import MAX_SIDE, TERRAIN_COST, TERRAINS, Board, Travel
+from .grid import LAYOUTS, Hex, Layout
+from .sight import ALWAYS, UNLESS_CONCEALED, UNWATCHED, Sight, Vision
+from .terrain import MAX_SIDE, MISSING, TERRAIN_COST, TERRAINS, TRAVELS, Board, Travel
 
 __all__ = [
-    "ALWAYS", "HIDDEN", "MAX_SIDE", "TERRAINS", "TERRAIN_COST", "UNLESS_CONCEALED",
-    "Board", "Hex", "Sight", "Travel", "Vision",
+    "ALWAYS", "LAYOUTS", "MAX_SIDE", "MISSING", "TERRAINS", "TERRAIN_COST", "TRAVELS", "UNLESS_CONCEALED", "UNWATCHED",
+    "Board", "Hex", "Layout", "Sight", "Travel", "Vision",
 ]  # fmt: skip

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fogcast.board.grid import ROW_PITCH, axial_length
-from fogcast.board.terrain import Board
+from .grid import LINE_PITCH, axial_length
+from .terrain import Board
 
 Outline = Literal["hex", "brick"]
 
@@ -22,7 +22,7 @@ TOLERANCE = 1e-6
 class Disc(NamedTuple):
     """The offsets within a radius, and the ones that the line to each passes through."""
 
-    rows: np.ndarray  # [cells]
+    lines: np.ndarray  # [cells]
     qs: np.ndarray  # [cells]
     distance: np.ndarray  # [cells]
     crossed: np.ndarray  # [pairs] index of a cell, grouped by target
@@ -31,11 +31,11 @@ class Disc(NamedTuple):
 
 @cache
 def disc(radius: int, outline: Outline) -> Disc:
-    rows, qs = np.mgrid[-radius : radius + 1, -radius : radius + 1].reshape(2, -1)
-    distance = axial_length(rows, qs)
+    lines, qs = np.mgrid[-radius : radius + 1, -radius : radius + 1].reshape(2, -1)
+    distance = axial_length(lines, qs)
     order = np.argsort(distance, kind="stable")[: np.count_nonzero(distance <= radius)]
-    rows, qs, distance = rows[order], qs[order], distance[order]
-    points = np.stack([qs + rows / 2, rows * ROW_PITCH], axis=1)
+    lines, qs, distance = lines[order], qs[order], distance[order]
+    points = np.stack([qs + lines / 2, lines * LINE_PITCH], axis=1)
     corners, shift = OUTLINES[outline]
     # The observer's own cell heads every group, so that no group is empty; it never blocks.
     groups = [np.zeros(1, np.intp)]
@@ -48,13 +48,13 @@ def disc(radius: int, outline: Outline) -> Disc:
         met[:, 0] = True
         groups += [np.flatnonzero(cells) for cells in met]
     starts = np.cumsum([0] + [len(group) for group in groups[:-1]])
-    return Disc(rows, qs, distance, np.concatenate(groups), starts)
+    return Disc(lines, qs, distance, np.concatenate(groups), starts)
 
 
 def clear_lines(board: Board, observer: int, radius: int, outline: Outline) -> np.ndarray:
     """[hexes] bool: within `radius`, with nothing above the line from `observer`."""
     cells = disc(radius, outline)
-    hexes = board.shifted(observer, cells.rows, cells.qs)
+    hexes = board.shifted(observer, cells.lines, cells.qs)
     rise = (board.height[hexes] - board.height[observer]).astype(np.float32)
     top = np.where(hexes >= 0, rise + board.cover[hexes], -np.inf)
     top[0] = -np.inf

@@ -1,27 +1,32 @@
 """Who sees what from where."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
 
-from fogcast.board.line import Outline, clear_lines
-from fogcast.board.terrain import Board
+from ..errors import require_length, require_within
+from .line import Outline, clear_lines
+from .terrain import Board
 
-HIDDEN, UNLESS_CONCEALED, ALWAYS = 0, 1, 2  # how well a hex is watched
+UNWATCHED, UNLESS_CONCEALED, ALWAYS = 0, 1, 2  # how well a hex is watched
 MAX_RANGE = 60
+MAX_CLASSES = 8
 CACHE_BYTES = 96 * 2**20
-Range = Annotated[int, Field(ge=0, le=MAX_RANGE)]
 
 
-class Sight(BaseModel):
+def check_ranges(ranges: Mapping[str, int]) -> None:
+    for name, hexes in ranges.items():
+        require_within(f"ranges.{name}", hexes, 0, MAX_RANGE)
+
+
+@dataclass(frozen=True)
+class Sight:
     """One rule of sight."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    ranges: dict[str, Range] = Field({"vehicle": 25, "infantry": 10}, min_length=1, max_length=8)  # by target's class
+    ranges: dict[str, int] = field(default_factory=lambda: {"vehicle": 25, "infantry": 10})  # by the target's class
     outline: Outline = "hex"
     halved_by_cover_at: Literal["target", "observer", "neither"] = "target"
     concealment_halves: bool = True
@@ -29,6 +34,10 @@ class Sight(BaseModel):
     hides_passengers: bool = False
     window: tuple[int, int] | None = None  # rows and columns around the observer, both ends included
     blind_rows: int = 0  # observers above this row see nothing
+
+    def __post_init__(self) -> None:
+        require_length("ranges", self.ranges, 1, MAX_CLASSES)
+        check_ranges(self.ranges)
 
 
 class Vision:
@@ -40,14 +49,15 @@ class Vision:
         self.ranges = tuple(sight.ranges.values())
         self.recorded = recorded or {}  # observer -> [classes, hexes] bool
         self.levels = lru_cache(CACHE_BYTES // (len(self.classes) * board.size))(self._levels)
+        self.watchers = lru_cache(CACHE_BYTES // (8 * board.size))(self._watchers)
 
     def _levels(self, observer: int, ranges: tuple[int, ...], airborne: bool) -> np.ndarray:
-        """[classes, hexes] HIDDEN, UNLESS_CONCEALED or ALWAYS."""
+        """[classes, hexes] UNWATCHED, UNLESS_CONCEALED or ALWAYS."""
         if observer in self.recorded:
             return self.recorded[observer] * np.uint8(ALWAYS)
         board, sight = self.board, self.sight
         distance = board.distances_from(observer)
-        clear = distance >= 0 if airborne else clear_lines(board, observer, max(ranges), sight.outline)
+        clear = board.exists.copy() if airborne else clear_lines(board, observer, max(ranges), sight.outline)
         if sight.window:
             for offset in (board.row - board.row[observer], board.col - board.col[observer]):
                 clear &= (offset >= sight.window[0]) & (offset <= sight.window[1])
@@ -70,3 +80,14 @@ class Vision:
                 distance <= np.maximum(reach >> halved, least)
             )
         return levels
+
+    def _watchers(self, target: int, full_range: int, airborne: bool) -> np.ndarray:
+        """[hexes] bool: where an observer with `full_range` would see an unconcealed piece on `target`.
+
+        Lines run both ways, so one look from the target serves for every observer.
+        """
+        board, sight = self.board, self.sight
+        clear = board.exists if airborne else clear_lines(board, target, full_range, sight.outline)
+        covered = {"target": board.cover[target], "observer": board.cover & ~board.road, "neither": 0}
+        reach = np.maximum(full_range >> covered[sight.halved_by_cover_at], min(full_range, 1))
+        return clear & (board.distances_from(target) <= reach)

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from fogcast import __version__
-from fogcast.cli import data, play, research
+from fogcast.cli import bots, data, play, research, scenario, simulating
 
 app = typer.Typer(
     help="Where are the opponent's hidden pieces? Beliefs for hex wargames with fog of war.",
@@ -17,20 +17,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    play.demo,
-    play.view,
-    play.predict,
-    play.engine,
-    data.simulate,
-    research.models,
-    research.train,
-    research.evaluate,
-    research.reproduce,
-):
+for command in (*play.COMMANDS, *bots.COMMANDS, *simulating.COMMANDS, *research.COMMANDS):
     app.command()(command)
 app.add_typer(data.data_app, name="data")
-app.add_typer(data.scenario_app, name="scenario")
+app.add_typer(scenario.scenario_app, name="scenario")
 
 
 def _show_version(asked: bool) -> None:

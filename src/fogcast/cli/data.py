@@ -1,4 +1,4 @@
-"""Commands that make and inspect datasets and scenarios."""
+"""Commands that make and inspect datasets."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,14 +7,12 @@ import typer
 from typer import Argument, Option
 
 from fogcast.cli import options
-from fogcast.cli.printing import note, print_json, say, table
+from fogcast.cli.printing import print_json, say, table
 
 if TYPE_CHECKING:
     from fogcast.workflows.importing import ImportReport
 
 data_app = typer.Typer(help="Get, import and inspect games.", no_args_is_help=True)
-scenario_app = typer.Typer(help="Inspect scenarios.", no_args_is_help=True)
-Out = Annotated[Path, Option("--out", help="The dataset's folder.")]
 
 
 def _print_import(report: "ImportReport", out: Path) -> None:
@@ -57,7 +55,7 @@ def import_(
         list[Path],
         Argument(metavar="PATH...", help="AAGWS feature files or tables, Miaosuan zips, or CSVs of positions."),
     ],
-    out: Out,
+    out: options.DatasetOut,
     board: options.BoardFile = None,
     scenario: Annotated[
         Path | None, Option(help="For a CSV of positions, a scenario file or a dataset; or Miaosuan's JSON.")
@@ -119,67 +117,3 @@ def games(dataset: options.DatasetPath, as_json: options.AsJson = False) -> None
         print_json(rows)
     else:
         table(["index", *columns], (list(row.values()) for row in rows))
-
-
-@scenario_app.command()
-def show(
-    scenario: options.ScenarioPath = None,
-    board: options.BoardFile = None,
-    observer: Annotated[
-        str | None, Option("--from", metavar="ROW,COL", help="Draw what can be seen from this hex.")
-    ] = None,
-    sight: options.SightName = "game",
-    png: Annotated[Path | None, Option(help="The picture to write; a temporary file, opened, if left out.")] = None,
-    no_open: options.NoOpen = False,
-    force: options.Force = False,
-) -> None:
-    """Describe and draw a scenario, or an AAGWS map."""
-    import re
-    import tempfile
-
-    from fogcast.cli.play import show_file
-    from fogcast.render.pictures import save, scenario_figure
-    from fogcast.sources import open_scenario
-
-    place = observer and re.fullmatch(r"\W*?(-?\d{1,6})\W+?(-?\d{1,6})\W*", observer)
-    if observer and not place:
-        raise typer.BadParameter("expected ROW,COL, such as 15,18", param_hint="--from")
-    options.check_outputs(force, png)
-    found = open_scenario(scenario, board)[0]
-    figure = scenario_figure(found, (int(place[1]), int(place[2])) if place else None, sight)
-    say(
-        f"{found.name}: {found.board.rows} x {found.board.cols} hexes, "
-        f"{found.stages} stages ({', '.join(found.turns)}), fingerprint {found.fingerprint}"
-    )
-    say("Objectives: " + (", ".join(f"{goal.hex} worth {goal.value:g}" for goal in found.objectives) or "none"))
-    rows = (
-        [p.side, p.name, p.kind, p.start, f"{p.movement:g}", p.strength, p.seen_as, ", ".join(p.carriers)]
-        for p in found.pieces
-    )
-    table(["side", "piece", "kind", "start", "movement", "strength", "seen as", "rides in"], rows, "Pieces")
-    path = png or Path(tempfile.mkdtemp(prefix="fogcast-")) / "scenario.png"
-    save(figure, path)
-    show_file(path, no_open or png is not None)
-
-
-def simulate(
-    out: Out,
-    scenario: options.ScenarioPath = None,
-    games: Annotated[int, Option(min=1, help="How many to play.")] = 100,
-    seed: options.Seed = 0,
-    workers: Annotated[int | None, Option(min=1, help="Processes; all cores if left out.")] = None,
-    board: options.BoardFile = None,
-    append: options.Append = False,
-) -> None:
-    """Play games between scripted players into a dataset."""
-    from fogcast import simulator
-    from fogcast.dataset import write_dataset
-    from fogcast.progress import track
-    from fogcast.sources import open_scenario
-
-    found = open_scenario(scenario, board)[0]
-    played = track(simulator.simulate(found, games, seed, workers), "Simulating", games)
-    written = write_dataset(out, found, played, "simulator", seed=seed, append=append)
-    say(f"Wrote {written.added} simulated games of {found.name} to {out}")
-    if repeated := written.doubles + len(written.clashes):
-        note(f"{repeated} were left out, since the dataset has games of that seed and number; pass another --seed.")

@@ -18,9 +18,12 @@ DatasetPath = Annotated[str, Argument(metavar="DATASET", help="A dataset's folde
 ScenarioPath = Annotated[str | None, Argument(metavar="[SCENARIO]", help=SCENARIO_HELP)]
 BoardFile = Annotated[Path | None, Option("--board", help="The map: AAGWS's CSV or Miaosuan's basic.json.")]
 GameReference = Annotated[str, Option("--game", help="An id, an index from `data games`, or an id's prefix.")]
-ModelName = Annotated[
-    str | None, Option("--model", help="A name, a run or module:name. Default: the shipped model, or else rules.")
+ModelName = Annotated[str | None, Option("--model", help="A name, a run or module:name. Default: belief.")]
+DatasetOut = Annotated[Path, Option("--out", help="The dataset's folder.")]
+Counted = Annotated[
+    int | None, Option("--counted", min=0, help="Count only this many of the dataset's games; 0 for none.")
 ]
+TrustCode = Annotated[bool, Option("--trust-code", help="Let a saved model import the module that its manifest names.")]
 SightName = Annotated[str, Option("--sight", help="game, or published where the dataset has it.")]
 HistoryPath = Annotated[str | None, Option("--history", help="A dataset with the opponent's earlier games.")]
 PagePath = Annotated[Path | None, Option("--out", help="The page to write; a temporary file if left out.")]

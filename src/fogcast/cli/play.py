@@ -1,21 +1,12 @@
-"""Commands for one game: watching it, predicting it and following it live."""
+"""Commands for one game: watching it and predicting it."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from fogcast.cli import options
-from fogcast.cli.printing import note, print_json, say, table
-
-
-def show_file(path: Path, no_open: bool) -> None:
-    say(f"\nWrote {path}")
-    if not no_open:
-        import webbrowser
-
-        webbrowser.open(path.absolute().as_uri())
+from fogcast.cli.printing import note, print_json, say, show_file, table
 
 
 def demo(
@@ -110,25 +101,4 @@ def predict(
         note(f"Wrote {path}")
 
 
-def engine(
-    scenario: Annotated[str | None, Option(help=options.SCENARIO_HELP)] = None,
-    board: options.BoardFile = None,
-    model: options.ModelName = None,
-    sight: options.SightName = "game",
-    history: options.HistoryPath = None,
-    schema: Annotated[bool, Option("--schema", help="Print the JSON Schema of requests, and stop.")] = False,
-) -> None:
-    """Answer JSON requests, one a line, on standard input and output."""
-    from contextlib import redirect_stdout
-
-    from fogcast.live import Tracker, protocol
-    from fogcast.live.engine import Engine
-    from fogcast.sources import open_scenario
-
-    if schema:
-        print_json(protocol.request_schema())
-        return
-    replies = sys.stdout.buffer
-    with redirect_stdout(sys.stderr):  # a plugged-in model's prints must not pass for replies
-        found, dataset = open_scenario(scenario, board)
-        Engine(Tracker(dataset or found, model=model, sight=sight, history=history)).serve(sys.stdin.buffer, replies)
+COMMANDS = (demo, view, predict)

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from rich.cells import cell_len
@@ -35,3 +36,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = 
         say(f"\n{title}")
     for row in cells:
         print("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths)).rstrip())
+
+
+def show_file(path: Path, no_open: bool) -> None:
+    say(f"\nWrote {path}")
+    if not no_open:
+        import webbrowser
+
+        webbrowser.open(path.absolute().as_uri())

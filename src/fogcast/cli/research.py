@@ -11,7 +11,7 @@ from fogcast.cli.printing import note, print_json, say, table
 
 def models(as_json: options.AsJson = False) -> None:
     """List the models."""
-    from fogcast.models import catalogue
+    from fogcast.registry import catalogue
 
     rows = catalogue()
     if as_json:
@@ -100,3 +100,6 @@ def reproduce(
 
     settings = options.parsed_changes(changes)
     say(f"Wrote {workflow.reproduce(Dataset(dataset), out, preset, only or (), settings, seed, note)}")
+
+
+COMMANDS = (models, train, evaluate, reproduce)

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from fogcast.errors import FogcastError, invalid
+from fogcast.errors import FogcastError
 from fogcast.files import read_json
+from fogcast.validation import invalid
 
 FORMAT_VERSION = 1
 FileStem = Annotated[str, Field(pattern=r"^[0-9a-f]{8}(-\d+)?$")]

@@ -8,13 +8,13 @@ from typing import Any
 
 import platformdirs
 import polars as pl
-from pydantic import ValidationError
 
 from fogcast.dataset import tables
 from fogcast.dataset.manifest import Manifest, read_manifest
 from fogcast.dataset.splits import SPLITS
-from fogcast.errors import FogcastError, invalid, unknown
+from fogcast.errors import FogcastError, unknown
 from fogcast.game import Game, Scenario
+from fogcast.records import scenario_from
 
 
 def data_folder() -> Path:
@@ -55,10 +55,7 @@ class Dataset:
     def scenario(self) -> Scenario:
         board, stem = tables.board_from(self._read("board")), self.manifest.recorded_sight
         recorded = tables.sight_from(self._read(f"sight/{stem}"), board.size) if stem else {}
-        try:
-            return Scenario(**self.manifest.scenario, board=board, recorded=recorded)
-        except ValidationError as error:
-            raise invalid(error, self.path / "manifest.json") from None
+        return scenario_from(self.manifest.scenario, board, self.path / "manifest.json", recorded)
 
     @cached_property
     def index(self) -> dict[str, dict[str, Any]]:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from fogcast.board import TERRAINS, Board
-from fogcast.game import ATTRIBUTES, GONE, SIDES, UNKNOWN, Game, Scenario
+from fogcast.game import ATTRIBUTES, DESTROYED, SIDES, UNKNOWN, Game, Scenario
 from fogcast.game.game import FLAGS
 
 ABOUT = {"winner": pl.String(), "red_player": pl.String(), "blue_player": pl.String(), "started": pl.Datetime("us")}
@@ -80,7 +80,7 @@ def game_tables(scenario: Scenario, game: Game) -> dict[str, pl.DataFrame]:
     )
     states = {"frame": frame.repeat(count), "side": _names(sides, column), "piece": _names(names, column)}
     for name, array in numbers.items():
-        known = pl.Series(array.astype(np.int16)).scatter(np.flatnonzero((hexes == GONE) | (array == UNKNOWN)), None)
+        known = pl.Series(array.astype(np.int16)).scatter(np.flatnonzero((hexes < 0) | (array == UNKNOWN)), None)
         states[name] = known.cast(pl.Boolean) if name in FLAGS else known
     states["carrier"] = _names(names, carrier)
 
@@ -112,7 +112,7 @@ def game_from(scenario: Scenario, about: Mapping[str, Any], tables: Mapping[str,
         about["id"],
         frames["stage"].to_numpy(),
         frames["scored"].to_numpy(),
-        np.where(row < 0, GONE, row * scenario.board.cols + col).reshape(shape),
+        np.where(row < 0, DESTROYED, row * scenario.board.cols + col).reshape(shape),
         np.concatenate([numbers[:, 2:].reshape(*shape, -1), carrier[..., None]], axis=-1),
         np.array(holders, np.int8).reshape(-1, len(frames)).T,
         np.array(fired, np.int32).reshape(-1, 4),

@@ -18,6 +18,7 @@ from fogcast.dataset.splits import assign_splits
 from fogcast.errors import FogcastError
 from fogcast.files import atomic, refuse_existing, write_text
 from fogcast.game import Game, Scenario
+from fogcast.records import scenario_record
 
 PART_ROWS = 300_000  # states held in memory before a part is written
 ROW_GROUP = 8192  # small, so that reading one game decodes little else
@@ -123,7 +124,7 @@ def _write(
     manifest = Manifest(
         written_by=f"fogcast {__version__}",
         sources=list(dict.fromkeys([*(before.sources if before else []), source])),
-        scenario=before.scenario if before else scenario.model_dump(mode="json"),
+        scenario=before.scenario if before else scenario_record(scenario),
         recorded_sight=stem if recorded else None,
         parts=[*(before.parts if before else []), *parts],
     )

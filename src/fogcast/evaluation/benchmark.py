@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fogcast.belief import Predictor
 from fogcast.dataset import Dataset
 from fogcast.dataset.history import History
 from fogcast.errors import FogcastError
 from fogcast.evaluation.metrics import Figures, figures, reliability, resamples
 from fogcast.evaluation.targets import score_view
 from fogcast.game import SIDES, Game, Scenario, observe, other
-from fogcast.models import Model, load_model
-from fogcast.predictors import Predictor
 from fogcast.progress import track
+from fogcast.registry import Model, load_model
 
 
 @dataclass(frozen=True)

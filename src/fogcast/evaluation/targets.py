@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fogcast.game import GONE, Game, Scenario, Side, View, other
-from fogcast.predictors import Predictor, beliefs_at
-from fogcast.predictors.belief import rank_of
+from fogcast.belief import Predictor, beliefs_at
+from fogcast.belief.belief import rank_of
+from fogcast.game import Game, Scenario, Side, View, other
 
 LEAST_PROBABILITY = 1e-12  # keeps the log loss finite for a predictor that rules out the truth
 OUTCOME = np.dtype(
@@ -33,7 +33,7 @@ def targets(scenario: Scenario, game: Game, side: Side, view: View) -> np.ndarra
     """[frames, enemy pieces] bool: hidden, in a scored frame, and still alive when the stage ends."""
     frames = scored_frames(scenario, game, side)
     frames[np.flatnonzero(frames)[: scenario.warm_up]] = False
-    alive = game.hexes[:, scenario.rosters[other(side)].columns] != GONE
+    alive = game.hexes[:, scenario.rosters[other(side)].columns] >= 0
     return frames[:, None] & alive & alive[game.stage_end()] & ~view.seen
 
 

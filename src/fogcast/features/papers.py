@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fogcast.features.evidence import Viewer
-from fogcast.game import GONE, SIDES, Game, Observation, PieceState, Roster, Scenario, Side, other
+from fogcast.belief.knowledge import Perspective
+from fogcast.game import DESTROYED, SIDES, Game, Observation, PieceState, Roster, Scenario, Side, other
 from fogcast.game import game as attribute
 
 PIECE_BITS = 23
@@ -14,7 +14,7 @@ ACTIONS = (
     "move E", "move NE", "move NW", "move W", "move SW", "move SE", "board", "dismount", "fire", "occupy", "conceal",
     "march", "lift suppression", "jump",
 )  # fmt: skip
-HIDDEN = -2  # in `Frames.enemy`
+HIDDEN = -3  # in `Frames.enemy`
 
 
 class Layout(NamedTuple):
@@ -50,8 +50,8 @@ class Frames(NamedTuple):
     """Observations, packed. `planes` unpacks them when a batch needs it."""
 
     colour: np.ndarray  # [...] 0 red, 1 blue
-    own: np.ndarray  # [..., pieces] flat hex, or GONE
-    enemy: np.ndarray  # [..., pieces] flat hex, GONE or HIDDEN
+    own: np.ndarray  # [..., pieces] flat hex, or DESTROYED
+    enemy: np.ndarray  # [..., pieces] flat hex, DESTROYED or HIDDEN
     hidden: np.ndarray  # [..., classes, hexes / 8] bits, set where a piece would not be seen
     vector: np.ndarray  # [..., bits] bool
 
@@ -73,9 +73,9 @@ def _piece_bits(bits: np.ndarray, roster: Roster, states: dict[str, PieceState])
                 row[first + min(int(value), count - 1)] = True
 
 
-def encode(viewer: Viewer, layout: Layout, observation: Observation) -> Frames:
+def encode(viewer: Perspective, layout: Layout, observation: Observation) -> Frames:
     scenario = viewer.scenario
-    hexes, bits = np.full((2, layout.pieces), GONE, np.int32), np.zeros((2, layout.pieces, PIECE_BITS), bool)
+    hexes, bits = np.full((2, layout.pieces), DESTROYED, np.int32), np.zeros((2, layout.pieces, PIECE_BITS), bool)
     living = [piece for piece, name in enumerate(viewer.enemy.names) if name not in observation.destroyed]
     hexes[1, living], bits[1, living, 0] = HIDDEN, True
     for index, (roster, states) in enumerate(((viewer.own, observation.own), (viewer.enemy, observation.seen))):
@@ -112,9 +112,9 @@ def planes(scenario: Scenario, layout: Layout, frames: Frames) -> np.ndarray:
 
 
 def location_labels(scenario: Scenario, layout: Layout, game: Game, side: Side) -> np.ndarray:
-    """[frames, pieces] each enemy's true flat hex, or GONE."""
+    """[frames, pieces] each enemy's true flat hex, or DESTROYED."""
     truth = game.hexes[:, scenario.rosters[other(side)].columns]
-    return np.pad(truth, ((0, 0), (0, layout.pieces - truth.shape[1])), constant_values=GONE)
+    return np.pad(truth, ((0, 0), (0, layout.pieces - truth.shape[1])), constant_values=DESTROYED)
 
 
 def result_label(game: Game) -> int:
@@ -143,7 +143,7 @@ def action_labels(scenario: Scenario, layout: Layout, game: Game, side: Side) ->
     done = np.concatenate(
         [steps & moved[..., None], np.stack(others, axis=-1)], axis=-1
     )  # [frames - 1, pieces, ACTIONS]
-    done &= ((hexes[1:] != GONE) & (game.stage[1:] == game.stage[:-1])[:, None])[..., None]
+    done &= ((hexes[1:] != DESTROYED) & (game.stage[1:] == game.stage[:-1])[:, None])[..., None]
     # Where a frame shows several things, the earliest in ACTIONS names it.
     by_action = done.transpose(0, 2, 1).reshape(len(game) - 1, len(ACTIONS) * len(columns))
     action, piece = np.divmod(by_action.argmax(axis=1), len(columns))

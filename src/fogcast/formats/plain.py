@@ -11,7 +11,7 @@ import polars as pl
 from fogcast.errors import FogcastError, unknown
 from fogcast.formats.source import Source
 from fogcast.formats.table import read_table
-from fogcast.game import ATTRIBUTES, GONE, SIDES, UNKNOWN, Game, Recorder, Scenario
+from fogcast.game import ATTRIBUTES, DESTROYED, SIDES, UNKNOWN, Game, Recorder, Scenario
 from fogcast.game.game import CARRIER, FLAGS
 
 REQUIRED = {"game": str, "stage": int, "side": str, "piece": str, "row?": int, "col|column?": int}
@@ -55,7 +55,7 @@ def _read_game(path: Path, scenario: Scenario, table: pl.DataFrame) -> Game:
         }
     # Where the scenario gives no start, a piece begins where it is first listed.
     for row in rows:
-        if record.hexes[row["column"]] == GONE and row["row"] is not None:
+        if record.hexes[row["column"]] < 0 and row["row"] is not None:
             record.hexes[row["column"]] = scenario.board.flat((row["row"], row["col"]))
     for (stage, frame), group in groupby(rows, key=lambda row: (row["stage"], row["frame"])):
         record.open_stages(stage)
@@ -94,10 +94,10 @@ def _apply(path: Path, record: Recorder, row: dict[str, Any]) -> None:
     column, scenario = row["column"], record.scenario
     piece, place = scenario.pieces[column], f"{path}, row {row['line']}"
     if row["row"] is None or row["strength"] == 0:
-        record.hexes[column], record.attributes[column] = GONE, UNKNOWN
+        record.hexes[column], record.attributes[column] = DESTROYED, UNKNOWN
         return
     hex = scenario.board.flat((row["row"], row["col"]))
-    if record.hexes[column] == GONE:
+    if record.hexes[column] == DESTROYED:
         raise FogcastError(f"{place}, piece: {piece.name!r} was destroyed earlier in the game")
     if hex != record.hexes[column] and not scenario.moves(piece.side, row["stage"]):
         raise FogcastError(

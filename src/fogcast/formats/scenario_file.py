@@ -8,10 +8,12 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from fogcast.board import MAX_SIDE, TERRAIN_COST, TERRAINS, Board
-from fogcast.errors import FogcastError, invalid, unknown
+from fogcast.errors import FogcastError, unknown
 from fogcast.files import read_text
 from fogcast.formats.table import read_table
 from fogcast.game import SIDES, Scenario
+from fogcast.records import SCENARIO_KEYS, scenario_from
+from fogcast.validation import invalid
 
 MAX_BYTES = 2 * 2**20
 SYMBOLS = {".": "open", "w": "woods", "t": "town", "s": "soft", "~": "water", "=": "open", "#": "town"}
@@ -33,7 +35,7 @@ def read_scenario_file(path: Path) -> Scenario:
         content = tomllib.loads(read_text(path, MAX_BYTES))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise FogcastError(f"{path}: not valid TOML: {error}") from None
-    known = {"map", "sight", "kinds", *SIDES, *Scenario.model_fields} - {"board", "pieces", "sights", "recorded"}
+    known = {"map", "sight", "kinds", *SIDES, *SCENARIO_KEYS} - {"pieces", "sights"}
     for key in content.keys() - known:
         raise FogcastError(f"{path}: {unknown('key', key, sorted(known))}")
     if "map" not in content:
@@ -45,11 +47,9 @@ def read_scenario_file(path: Path) -> Scenario:
     pieces, places = _pieces(path, content)
     sights = {"game": content.pop("sight", {})}
     try:
-        scenario = Scenario.model_validate(
-            {"name": path.stem, **content, "board": board, "pieces": pieces, "sights": sights}
-        )
-    except ValidationError as error:
-        message = str(invalid(error, path)).replace("sights.game", "sight")
+        scenario = scenario_from({"name": path.stem, **content, "pieces": pieces, "sights": sights}, board, path)
+    except FogcastError as error:
+        message = str(error).replace("sights.game", "sight")
         for index, place in enumerate(places):
             message = message.replace(f"pieces.{index}.", f"{place}: ")
         raise FogcastError(message) from None

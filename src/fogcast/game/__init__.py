@@ -1,11 +1,15 @@
 """Scenarios, games, and the one door from the truth to a predictor."""
 
-from fogcast.game.game import ATTRIBUTES, GONE, UNKNOWN, Game, Recorder
-from fogcast.game.observation import Observation, PieceState, Shot
-from fogcast.game.observe import View, observe, observe_frame
-from fogcast.game.scenario import SIDES, Objective, Piece, Roster, Scenario, Side, other
+from .game import ATTRIBUTES, DESTROYED, UNKNOWN, WAITING, Game
+from .observation import Contact, Hit, Observation, PieceState, Shot
+from .observe import View, observe, observe_frame
+from .pieces import SIDES, Piece, Roster, Side, other
+from .recorder import Recorder
+from .scenario import Objective, Scenario
+from .weapons import Weapon
 
 __all__ = [
-    "ATTRIBUTES", "GONE", "SIDES", "UNKNOWN", "Game", "Objective", "Observation", "Piece", "PieceState", "Recorder",
-    "Roster", "Scenario", "Shot", "Side", "View", "observe", "observe_frame", "other",
+    "ATTRIBUTES", "DESTROYED", "SIDES", "UNKNOWN", "WAITING", "Contact", "Game", "Hit", "Objective", "Observation",
+    "Piece", "PieceState", "Recorder", "Roster", "Scenario", "Shot", "Side", "View", "Weapon", "observe",
+    "observe_frame", "other",
 ]  # fmt: skip

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fogcast.board import Hex
-from fogcast.game.scenario import Side
+from ..board import Hex
+from .pieces import Side
 
 
 class PieceState(NamedTuple):
@@ -23,6 +23,7 @@ class PieceState(NamedTuple):
     moved: bool | None = None
     fired: bool | None = None
     carrier: str | None = None  # the piece that it rides in
+    kind: str | None = None  # needed only of a piece that the roster lacks
 
 
 class Shot(NamedTuple):
@@ -32,20 +33,36 @@ class Shot(NamedTuple):
     target: str
 
 
+class Hit(NamedTuple):
+    """An own piece's shot at an enemy."""
+
+    shooter: str
+    target: str
+    loss: int  # the strength that it took; 0 for a miss
+
+
+class Contact(NamedTuple):
+    """An enemy that we see or are told of, but cannot name."""
+
+    hex: Hex
+    kind: str | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Observation:
     stage: int  # from 1
-    own: Mapping[str, PieceState]  # every living own piece
+    own: Mapping[str, PieceState]  # every own piece in play
     seen: Mapping[str, PieceState] = field(default_factory=dict)  # enemy pieces in sight now
     destroyed: Collection[str] = ()  # enemy pieces known to be destroyed so far
     objectives: Sequence[Side | None] | None = None  # who holds each
     visible: Mapping[str, Sequence[int] | np.ndarray] | None = None  # class -> flat hexes; else from the scenario
     shots: Sequence[Shot] = ()  # fired at us so far in this stage
     tick: int | None = None
+    contacts: Sequence[Contact] = ()
+    hits: Sequence[Hit] = ()  # fired by us so far in this stage
 
     def bare(self) -> "Observation":
         """Without optional attributes, objectives and shots: what the simplest client sends."""
-        own, seen = (
-            {name: PieceState(piece.hex) for name, piece in pieces.items()} for pieces in (self.own, self.seen)
-        )
-        return replace(self, own=own, seen=seen, objectives=None, shots=())
+        own = {name: PieceState(piece.hex, kind=piece.kind) for name, piece in self.own.items()}
+        seen = {name: PieceState(piece.hex, kind=piece.kind) for name, piece in self.seen.items()}
+        return replace(self, own=own, seen=seen, objectives=None, shots=(), hits=())

@@ -6,9 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from fogcast.game.game import CARRIER, CONCEALED, GONE, UNKNOWN, Game
-from fogcast.game.observation import Observation, PieceState, Shot
-from fogcast.game.scenario import SIDES, Roster, Scenario, Side, other
+from .game import CARRIER, CONCEALED, DESTROYED, UNKNOWN, WAITING, Game
+from .observation import Hit, Observation, PieceState, Shot
+from .pieces import SIDES, Roster, Side, other
+from .scenario import Scenario
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +29,13 @@ def observe(scenario: Scenario, game: Game, side: Side, sight: str = "game") -> 
     own, enemy = scenario.rosters[side], scenario.rosters[other(side)]
     seen = _in_sight(scenario, side, sight, game.hexes, game.attributes)
     known = _known(own, enemy, game.hexes, game.attributes, seen)
-    shots = game.shots[np.isin(game.shots[:, 1], enemy.columns) & np.isin(game.shots[:, 2], own.columns)]
+    sides = np.isin(game.shots[:, 1:3], own.columns)  # [shots, 2] whether the shooter, and the target, is ours
+    shots = game.shots[sides[:, 0] != sides[:, 1]]
     fired = np.searchsorted(shots[:, 0], np.arange(len(game)), side="right")  # [frames] shots so far
     before_stage = np.searchsorted(game.stage[shots[:, 0]], game.stage)  # [frames] shots in earlier stages
     knowledge = np.column_stack([game.stage, fired, game.holders, known.reshape(len(game), -1)])
     changed = np.concatenate([[True], (knowledge[1:] != knowledge[:-1]).any(axis=1)])
-    named = [Shot(scenario.pieces[shooter].name, scenario.pieces[target].name) for _, shooter, target, _ in shots]
+    logged = shots[:, 1:].tolist()
     observations = [
         _observation(
             scenario,
@@ -41,7 +43,7 @@ def observe(scenario: Scenario, game: Game, side: Side, sight: str = "game") -> 
             int(game.stage[frame]),
             known[frame],
             game.holders[frame],
-            tuple(named[before_stage[frame] : fired[frame]]),
+            logged[before_stage[frame] : fired[frame]],
             None if game.tick is None else int(game.tick[frame]),
         )
         for frame in np.flatnonzero(changed)
@@ -50,12 +52,23 @@ def observe(scenario: Scenario, game: Game, side: Side, sight: str = "game") -> 
 
 
 def observe_frame(
-    scenario: Scenario, side: Side, stage: int, hexes: np.ndarray, attributes: np.ndarray, holders: np.ndarray
+    scenario: Scenario,
+    side: Side,
+    stage: int,
+    hexes: np.ndarray,
+    attributes: np.ndarray,
+    holders: np.ndarray,
+    shots: Sequence[Sequence[int]] = (),
+    tick: int | None = None,
 ) -> Observation:
-    """The same door for a game in progress, under `game` sight; the arrays are one frame of a `Game`'s."""
+    """The same door for a game in progress, under `game` sight; the arrays are one frame of a `Game`'s.
+
+    `shots` are both sides' so far in this stage, each as shooter, target and strength lost.
+    """
     own, enemy = scenario.rosters[side], scenario.rosters[other(side)]
     seen = _in_sight(scenario, side, "game", hexes[None], attributes[None])
-    return _observation(scenario, side, stage, _known(own, enemy, hexes[None], attributes[None], seen)[0], holders)
+    known = _known(own, enemy, hexes[None], attributes[None], seen)[0]
+    return _observation(scenario, side, stage, known, holders, shots, tick)
 
 
 def _in_sight(scenario: Scenario, side: Side, sight: str, hexes: np.ndarray, attributes: np.ndarray) -> np.ndarray:
@@ -66,30 +79,28 @@ def _in_sight(scenario: Scenario, side: Side, sight: str, hexes: np.ndarray, att
     level = np.zeros(targets.shape, np.uint8)
     for piece, column in zip(own.pieces, own.columns):
         # A piece stands still for most frames, so look once for each run of them.
-        track = np.where(hides_passengers & (attributes[:, column, CARRIER] >= 0), GONE, hexes[:, column])
+        track = np.where(hides_passengers & (attributes[:, column, CARRIER] >= 0), WAITING, hexes[:, column])
         starts = [0, *(np.flatnonzero(track[1:] != track[:-1]) + 1).tolist()]
         for start, stop in zip(starts, [*starts[1:], len(track)]):
-            if track[start] != GONE:
+            if track[start] >= 0:
                 watched = scenario.watched_by(piece, int(track[start]), sight)
                 np.maximum(level[start:stop], watched[enemy.sight_class, targets[start:stop]], out=level[start:stop])
-    seen = (level > (attributes[:, enemy.columns, CONCEALED] > 0)) & (targets != GONE)
+    seen = (level > (attributes[:, enemy.columns, CONCEALED] > 0)) & (targets >= 0)
     return seen & ~(hides_passengers & (attributes[:, enemy.columns, CARRIER] >= 0))
-
-
-_UNSEEN = -2
 
 
 def _known(own: Roster, enemy: Roster, hexes: np.ndarray, attributes: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """[frames, own then enemy pieces, 1 + ATTRIBUTES] hex and attributes, with all that is hidden wiped out."""
     truth = np.concatenate([hexes[..., None], attributes], axis=-1)
-    truth[hexes == GONE] = GONE
+    truth[hexes < 0, 1:] = UNKNOWN
     theirs = truth[:, enemy.columns]
-    theirs[~seen & (theirs[..., 0] != GONE)] = _UNSEEN
+    # A hidden enemy must look just like one that is off the map.
+    theirs[~seen & (theirs[..., 0] != DESTROYED)] = WAITING
     return np.concatenate([truth[:, own.columns], theirs], axis=1)
 
 
 @lru_cache(4096)
-def _piece_state(cols: int, carrier: str | None, hex: int, *values: int) -> PieceState:
+def _piece_state(cols: int, carrier: str | None, kind: str | None, hex: int, *values: int) -> PieceState:
     strength, points, marching, concealed, suppressed, fatigue, moved, fired = (
         None if value == UNKNOWN else value for value in values
     )
@@ -97,8 +108,18 @@ def _piece_state(cols: int, carrier: str | None, hex: int, *values: int) -> Piec
         None if flag is None else bool(flag) for flag in (marching, concealed, suppressed, moved, fired)
     )
     return PieceState(
-        divmod(hex, cols), strength, points, marches, hides, cowers, fatigue, has_moved, has_fired, carrier
+        divmod(hex, cols), strength, points, marches, hides, cowers, fatigue, has_moved, has_fired, carrier, kind
     )
+
+
+def _states(roster: Roster, rows: list[list[int]], cols: int) -> dict[str, PieceState]:
+    """The pieces that are known to be on a hex, from their rows of `_known`."""
+    states = {}
+    for piece, (*values, carrier) in zip(roster.pieces, rows):
+        if values[0] >= 0:
+            rides_in = roster.names[carrier] if carrier >= 0 else None
+            states[piece.name] = _piece_state(cols, rides_in, None if piece.listed else piece.kind, *values)
+    return states
 
 
 def _observation(
@@ -107,25 +128,26 @@ def _observation(
     stage: int,
     known: np.ndarray,
     holders: np.ndarray,
-    shots: Sequence[Shot] = (),
-    tick: int | None = None,
+    logged: Sequence[Sequence[int]],
+    tick: int | None,
 ) -> Observation:
     own, enemy = scenario.rosters[side], scenario.rosters[other(side)]
-    rows, cols = known.tolist(), scenario.board.cols
-
-    def states(roster: Roster, rows: list[list[int]]) -> dict[str, PieceState]:
-        return {
-            name: _piece_state(cols, roster.names[row[-1]] if row[-1] >= 0 else None, *row[:-1])
-            for name, row in zip(roster.names, rows)
-            if row[0] >= 0
-        }
-
+    rows = known.tolist()
+    own_rows, enemy_rows = rows[: len(own)], rows[len(own) :]
+    shots, hits = [], []
+    for shooter_column, target_column, loss in logged:
+        shooter, target = scenario.pieces[shooter_column], scenario.pieces[target_column]
+        if shooter.side == side != target.side:
+            hits.append(Hit(shooter.name, target.name, int(loss)))
+        elif target.side == side != shooter.side:
+            shots.append(Shot(shooter.name, target.name))
     return Observation(
-        stage,
-        states(own, rows),
-        states(enemy, rows[len(own) :]),
-        tuple(name for name, row in zip(enemy.names, rows[len(own) :]) if row[0] == GONE),
-        tuple(None if holder == UNKNOWN else SIDES[holder] for holder in holders.tolist()),
-        shots=shots,
+        stage=stage,
+        own=_states(own, own_rows, scenario.board.cols),
+        seen=_states(enemy, enemy_rows, scenario.board.cols),
+        destroyed=tuple(name for name, row in zip(enemy.names, enemy_rows) if row[0] == DESTROYED),
+        objectives=tuple(None if holder == UNKNOWN else SIDES[holder] for holder in holders.tolist()),
+        shots=tuple(shots),
         tick=tick,
+        hits=tuple(hits),
     )

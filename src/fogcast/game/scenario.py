@@ -1,138 +1,138 @@
 """Everything that is the same in all games of one kind: map, pieces, stages and rules."""
 
-import hashlib
-import json
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, InstanceOf, model_validator
 
-from fogcast.board import Board, Hex, Sight, Travel, Vision
-from fogcast.board.sight import Range
-from fogcast.errors import unknown
+from ..board import Board, Hex, Sight, Travel, Vision
+from ..errors import FogcastError, fault, require_length, require_within, unknown
+from .fingerprint import USUAL_MARCHING, fingerprint
+from .numbering import MOST_PRINTED, Numbering, given_hex, hex_number
+from .pieces import MAX_NAME, MAX_STAGES, MAX_VALUE, SIDES, Piece, Roster, Side
+from .weapons import MAX_WEAPONS, USUAL_WEAPONS, Weapon, weapon_for
 
 if TYPE_CHECKING:
-    from fogcast.board.movement import Movement
+    from ..board.movement import Movement
+    from ..board.reach import Reach
 
-Side = Literal["red", "blue"]
-SIDES: tuple[Side, Side] = ("red", "blue")
 MAX_PIECES = 400
-MAX_STAGES = 1000
-Name = Annotated[str, Field(min_length=1, max_length=200)]
+MAX_OBJECTIVES = 64
+MAX_TICKS = 10**6  # in a stage
 
 
-def other(side: Side) -> Side:
-    return "blue" if side == "red" else "red"
-
-
-class Piece(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    name: Name  # unique within its side
-    side: Side
-    kind: Name  # pieces of one kind and side are twins: what one does tells of the other
-    start: Hex | None = None  # None where the opponent does not know it
-    seen_as: str = "vehicle"  # a key of the sight's ranges
-    travel: Travel = "vehicle"
-    movement: float = Field(6, ge=0, le=40)  # points a stage
-    strength: int = Field(3, ge=1, le=100)
-    value: float = Field(1, ge=0, allow_inf_nan=False)  # score for each point of strength
-    carriers: tuple[str, ...] = ()  # own pieces that can carry it, the usual one first
-    ranges: dict[str, Range] = {}  # where its own sight differs from the scenario's
-
-
-class Objective(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+@dataclass(frozen=True)
+class Objective:
     hex: Hex
-    value: float = Field(50, ge=0, allow_inf_nan=False)
+    value: float = 50
+
+    def __post_init__(self) -> None:
+        require_within("value", self.value, 0, MAX_VALUE)
 
 
 @dataclass(frozen=True, eq=False)
-class Roster:
-    """One side's pieces as arrays."""
+class Scenario:
+    """It equals only itself; `fingerprint` compares contents."""
 
-    pieces: tuple[Piece, ...]
-    names: tuple[str, ...]
-    index: dict[str, int]  # name -> place in this roster
-    columns: np.ndarray  # [pieces] place in `Scenario.pieces`
-    start: np.ndarray  # [pieces] flat hex, -1 if unknown
-    sight_class: np.ndarray  # [pieces]
-    kind: np.ndarray  # [pieces] numbered in order of first appearance
-    carriers: tuple[tuple[int, ...], ...]
-
-    def __len__(self) -> int:
-        return len(self.pieces)
-
-
-class Scenario(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    name: Name
-    board: InstanceOf[Board] = Field(exclude=True, repr=False)
-    pieces: tuple[Piece, ...] = Field(max_length=MAX_PIECES, repr=False)
-    objectives: tuple[Objective, ...] = Field((), max_length=64)
-    stages: int = Field(20, ge=1, le=MAX_STAGES)
-    turns: tuple[Literal["red", "blue", "both"], ...] = Field(SIDES, min_length=1)  # who moves, repeated
-    ticks_per_stage: int | None = Field(None, ge=1)  # real-time games only
+    name: str
+    board: Board = field(repr=False)
+    pieces: tuple[Piece, ...] = field(repr=False)
+    objectives: tuple[Objective, ...] = ()
+    stages: int = 20
+    turns: tuple[Literal["red", "blue", "both"], ...] = SIDES  # who moves, repeated
+    ticks_per_stage: int | None = None  # real-time games only
     slopes: bool = False  # whether height differences slow vehicles
-    sights: dict[str, Sight] = Field({"game": Sight()}, repr=False)
+    marching: float = USUAL_MARCHING  # the share of its cost that a vehicle pays for a step from road to road
+    stacking: int | None = None  # how many of a side's pieces may end a move on one hex; passengers do not count
+    weapons: tuple[Weapon, ...] | None = field(default=None, repr=False)  # None for USUAL_WEAPONS
+    kinds: tuple[Piece, ...] = field(default=(), repr=False)  # patterns for kinds that the roster may lack
+    sights: dict[str, Sight] = field(default_factory=lambda: {"game": Sight()}, repr=False)
     # sight -> observer's hex -> [classes, hexes] bool, where the platform's own verdicts are known
-    recorded: dict[str, InstanceOf[dict]] = Field({}, exclude=True, repr=False)
-    warm_up: int = Field(0, ge=0)  # frames at the start of a view that are not scored
-    contact: int = Field(7, ge=1)  # the first stage of the contact phase
-    numbering: Literal["aagws", "miaosuan"] | None = None  # how the platform numbers its hexes
+    recorded: dict[str, Any] = field(default_factory=dict, repr=False)
+    warm_up: int = 0  # frames at the start of a view that are not scored
+    contact: int = 7  # the first stage of the contact phase
+    numbering: Numbering | None = None
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
+    def __post_init__(self) -> None:
+        require_length("name", self.name, 1, MAX_NAME)
+        require_length("pieces", self.pieces, 0, MAX_PIECES)
+        require_length("kinds", self.kinds, 0, MAX_PIECES)
+        require_length("objectives", self.objectives, 0, MAX_OBJECTIVES)
+        require_length("turns", self.turns, 1, MAX_STAGES)
+        require_length("weapons", self.weapons or (), 0, MAX_WEAPONS)
+        require_within("stages", self.stages, 1, MAX_STAGES)
+        require_within("marching", self.marching, 0.1, 1)
+        require_within("warm_up", self.warm_up, 0, 10**6)
+        require_within("contact", self.contact, 1, 10**6)
+        if self.ticks_per_stage is not None:
+            require_within("ticks_per_stage", self.ticks_per_stage, 1, MAX_TICKS)
+        if self.stacking is not None:
+            require_within("stacking", self.stacking, 1, MAX_PIECES)
         if "game" not in self.sights or any(tuple(sight.ranges) != self.classes for sight in self.sights.values()):
-            raise ValueError("sights: one must be named 'game', and all must list the same classes")
-        size = f"{self.board.rows} x {self.board.cols}"
+            raise fault("sights", "one must be named 'game', and all must list the same classes")
+        if self.numbering == "printed" and max(self.board.rows, self.board.cols) > MOST_PRINTED:
+            raise fault("numbering", f"printed numbers reach only {MOST_PRINTED} rows and columns")
         for number, objective in enumerate(self.objectives, 1):
-            if not self.board.contains(objective.hex):
-                raise ValueError(f"objective {number}: hex {list(objective.hex)} is off the {size} map")
-        names = [(piece.side, piece.name) for piece in self.pieces]
+            self._require_on_map(objective.hex, f"objective {number}: hex")
+        self._check_pieces()
+
+    def _require_on_map(self, place: Hex, what: str) -> None:
+        if not self.board.contains(place):
+            raise FogcastError(f"{what} {list(place)} is off the {self.board.rows} x {self.board.cols} map")
+
+    def _check_pieces(self) -> None:
+        uses = Counter((piece.side, piece.name) for piece in self.pieces)
         riders = {(piece.side, piece.name) for piece in self.pieces if piece.carriers}
+        for piece in (*self.pieces, *self.kinds):
+            for name in {piece.seen_as, *piece.ranges} - set(self.classes):
+                raise FogcastError(f"{piece.side} piece {piece.name!r}: {unknown('sight class', name, self.classes)}")
         for piece in self.pieces:
             place = f"{piece.side} piece {piece.name!r}"
-            if names.count((piece.side, piece.name)) > 1:
-                raise ValueError(f"{place}: the name is used twice")
-            if piece.start and not self.board.contains(piece.start):
-                raise ValueError(f"{place}: start {list(piece.start)} is off the {size} map")
-            for name in {piece.seen_as, *piece.ranges} - set(self.classes):
-                raise ValueError(f"{place}: {unknown('sight class', name, self.classes)}")
+            if uses[piece.side, piece.name] > 1:
+                raise FogcastError(f"{place}: the name is used twice")
+            for start in piece.starts:
+                self._require_on_map(start, f"{place}: start")
             for name in piece.carriers:
-                if (piece.side, name) not in names or (piece.side, name) in riders:
-                    raise ValueError(f"{place}: carriers: {name!r} must be a piece of its side that rides in nothing")
-        return self
+                if (piece.side, name) not in uses or (piece.side, name) in riders:
+                    raise FogcastError(f"{place}: carriers: {name!r} must be a piece of its side that rides in nothing")
 
     @classmethod
     def from_miaosuan(
-        cls, board: str | PathLike[str] | Mapping[str, Any], scenario: str | PathLike[str] | Mapping[str, Any]
+        cls, board: "str | PathLike[str] | Mapping[str, Any]", scenario: "str | PathLike[str] | Mapping[str, Any]"
     ) -> "Scenario":
         """From the platform's `basic.json` and its scenario (or an observation), as paths or dictionaries."""
         from fogcast.formats.miaosuan.scenario import read_scenario
 
         return read_scenario(board, scenario)
 
-    def __eq__(self, other: object) -> bool:
-        """Only itself; `fingerprint` compares contents."""
-        return self is other
-
-    def __hash__(self) -> int:
-        return id(self)
-
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies and worker processes get the fields, and build their own caches."""
-        return Scenario.model_validate, ({name: getattr(self, name) for name in Scenario.model_fields},)
+        return Scenario, tuple(getattr(self, each.name) for each in fields(self))
 
     def replace(self, **changes: Any) -> "Scenario":
         """A checked copy with some fields changed."""
-        return Scenario(**{name: getattr(self, name) for name in Scenario.model_fields} | changes)
+        return replace(self, **changes)
+
+    def joined_by(self, *newcomers: Piece) -> "Scenario":
+        """With unlisted pieces at the end of the roster. It has this scenario's fingerprint, and shares its caches."""
+        larger = self.replace(pieces=(*self.pieces, *(replace(piece, listed=False) for piece in newcomers)))
+        for cache in ("_movements", "_reaches", "_visions", "fingerprint"):
+            vars(larger)[cache] = getattr(self, cache)
+        return larger
+
+    def newcomer(self, side: Side, name: str, kind: str) -> Piece:
+        """A piece that the roster lacks, made like the others of its `kind`: its own side's, where it has some."""
+        patterns = sorted((*self.kinds, *self.pieces), key=lambda piece: piece.side != side)
+        for pattern in patterns:
+            if pattern.kind == kind:
+                carriers = pattern.carriers if pattern.side == side else ()
+                carriers = tuple(each for each in carriers if each in self.rosters[side].index)
+                return replace(pattern, name=name, side=side, start=None, carriers=carriers, arrives=1, listed=False)
+        raise unknown("kind", kind, dict.fromkeys(piece.kind for piece in patterns), "kind")
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -141,6 +141,18 @@ class Scenario(BaseModel):
     @property
     def benchmark_sight(self) -> str:
         return "published" if "published" in self.recorded else "game"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self)
+
+    @cached_property
+    def rosters(self) -> dict[Side, Roster]:
+        return {side: Roster.of(side, self.pieces, self.board, self.classes) for side in SIDES}
+
+    @cached_property
+    def objective_hexes(self) -> list[int]:
+        return [self.board.flat(objective.hex) for objective in self.objectives]
 
     def moves(self, side: Side, stage: int) -> bool:
         """Whether `side` may move in `stage`, counted from 1."""
@@ -151,40 +163,39 @@ class Scenario(BaseModel):
 
     def hex_number(self, row: Any, col: Any) -> Any:
         """The platform's own number for a hex (or arrays of them); the flat index where it has none."""
-        if self.numbering == "aagws":
-            return row // 2 * 10000 + col * 2 + row % 2
-        return row * (100 if self.numbering == "miaosuan" else self.board.cols) + col
+        return hex_number(self.numbering, self.board.cols, row, col)
+
+    def hex_of(self, given: Any, field: str = "hex") -> Hex:
+        """A hex on the map, from (row, col) in any type of number, or from the platform's own number."""
+        return given_hex(self.board, self.numbering, given, field)
+
+    def weapon(self, shooter: Piece, target: Piece) -> Weapon | None:
+        return weapon_for(USUAL_WEAPONS if self.weapons is None else self.weapons, shooter, target)
 
     @cached_property
-    def rosters(self) -> dict[Side, Roster]:
-        return {side: self._roster(side) for side in SIDES}
+    def _movements(self) -> dict[Travel, "Movement"]:
+        return {}
 
-    def _roster(self, side: Side) -> Roster:
-        columns = [column for column, piece in enumerate(self.pieces) if piece.side == side]
-        pieces = tuple(self.pieces[column] for column in columns)
-        index = {piece.name: place for place, piece in enumerate(pieces)}
-        kinds = list(dict.fromkeys(piece.kind for piece in pieces))
-        return Roster(
-            pieces,
-            tuple(index),
-            index,
-            np.array(columns, np.intp),
-            np.array([self.board.flat(piece.start) if piece.start else -1 for piece in pieces], np.intp),
-            np.array([self.classes.index(piece.seen_as) for piece in pieces], np.intp),
-            np.array([kinds.index(piece.kind) for piece in pieces], np.intp),
-            tuple(tuple(index[name] for name in piece.carriers) for piece in pieces),
-        )
+    def movement(self, travel: Travel) -> "Movement":
+        """The cheapest costs, so with marching."""
+        if travel not in self._movements:
+            from ..board.movement import Movement  # SciPy is slow to import, and reading a dataset needs none of it
+
+            self._movements[travel] = Movement(self.board, travel, self.slopes, self.marching)
+        return self._movements[travel]
 
     @cached_property
-    def objective_hexes(self) -> list[int]:
-        return [self.board.flat(objective.hex) for objective in self.objectives]
+    def _reaches(self) -> dict[tuple[Travel, float], "Reach"]:
+        return {}
 
-    @cached_property
-    def movement(self) -> dict[Travel, "Movement"]:
-        from fogcast.board.movement import Movement  # SciPy is slow to import, and reading a dataset needs none of it
+    def reach(self, piece: Piece) -> "Reach":
+        """Where `piece` can get to in one stage, on its own movement points."""
+        key = piece.travel, piece.movement
+        if key not in self._reaches:
+            from ..board.reach import Reach
 
-        travels: set[Travel] = {"vehicle", *(piece.travel for piece in self.pieces)}
-        return {travel: Movement(self.board, travel, self.slopes) for travel in travels}
+            self._reaches[key] = Reach(self.movement(piece.travel), piece.movement, self.ticks_per_stage is not None)
+        return self._reaches[key]
 
     @cached_property
     def _visions(self) -> dict[str, Vision]:
@@ -201,16 +212,8 @@ class Scenario(BaseModel):
         ranges = tuple((vision.sight.ranges | piece.ranges).values()) if piece.ranges else vision.ranges
         return vision.levels(hex, ranges, piece.travel == "air")
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """Equal where one trained model fits both. Sight, names and scores take no part."""
-        board = self.board
-        rosters = [
-            [roster.start.tolist(), roster.kind.tolist(), roster.carriers]
-            + [(piece.travel, float(piece.movement), piece.strength) for piece in roster.pieces]
-            for roster in self.rosters.values()
-        ]
-        stages = [[self.moves(side, stage) for side in SIDES] for stage in range(1, self.stages + 1)]
-        facts = [board.rows, board.cols, self.objective_hexes, rosters, stages, self.ticks_per_stage, self.slopes]
-        arrays = b"".join(array.tobytes() for array in (board.terrain, board.height, board.road, board.cost))
-        return hashlib.sha256(json.dumps(facts).encode() + arrays).hexdigest()[:16]
+    def watchers(self, observer: Piece, target: Piece, hex: int) -> np.ndarray:
+        """[hexes] bool: where `observer` would see `target`, unconcealed, on the flat `hex`, under `game` sight."""
+        vision = self.vision("game")
+        full_range = observer.ranges.get(target.seen_as, vision.sight.ranges[target.seen_as])
+        return vision.watchers(hex, full_range, observer.travel == "air")

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fogcast.features.candidates import COMPONENTS, CONTEXT, HINTS
 from fogcast.game import Scenario
-from fogcast.models.settings import BeliefSettings
+from fogcast.model.candidates import COMPONENTS, CONTEXT, HINTS
+from fogcast.registry.settings import BeliefSettings
 
 
 def log_scale(probability: Tensor) -> Tensor:

@@ -10,12 +10,12 @@ from torch import nn
 from fogcast.errors import FogcastError
 from fogcast.features.papers import Layout
 from fogcast.game import Scenario
-from fogcast.models.saved import import_plugin
-from fogcast.models.settings import CnnGruSettings, ElpNetSettings, ResNetSettings, Settings, WindowSettings
 from fogcast.networks.cnn_gru import CnnGru
 from fogcast.networks.elp_net import ElpNet
 from fogcast.networks.resnets import ResNet
 from fogcast.networks.window_predictor import WindowPredictor
+from fogcast.registry.saved import import_plugin
+from fogcast.registry.settings import CnnGruSettings, ElpNetSettings, ResNetSettings, Settings, WindowSettings
 
 _BY_SETTINGS: dict[type, type[nn.Module]] = {ResNetSettings: ResNet, CnnGruSettings: CnnGru, ElpNetSettings: ElpNet}
 

@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fogcast.features.papers import Layout
-from fogcast.models.settings import CnnGruSettings
 from fogcast.networks.layers import GruHeads, SelfAttention, WindowNetwork, conv_stack, flattened
+from fogcast.registry.settings import CnnGruSettings
 
 
 class CnnGru(WindowNetwork):

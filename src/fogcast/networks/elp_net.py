@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fogcast.features.papers import Layout
-from fogcast.models.settings import ElpNetSettings
 from fogcast.networks.layers import GruHeads, SelfAttention, WindowNetwork, conv_stack
+from fogcast.registry.settings import ElpNetSettings
 
 KERNELS = (2, 3, 6, 7, 9)
 

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from fogcast.features.papers import Layout
-from fogcast.models.settings import ResNetSettings
 from fogcast.networks.layers import WindowNetwork, conv_block, flattened
+from fogcast.registry.settings import ResNetSettings
 
 
 class ResBlock(nn.Module):

@@ -8,18 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from fogcast.belief import Belief
+from fogcast.belief.knowledge import Perspective
 from fogcast.errors import FogcastError
-from fogcast.features.evidence import Viewer
 from fogcast.features.papers import Frames, Layout, encode, planes
 from fogcast.game import Game, Observation, Scenario, Side
 from fogcast.networks.layers import WindowNetwork
-from fogcast.predictors import Belief
 
 BATCH = 32
 
 
 class WindowState(NamedTuple):
-    viewer: Viewer
+    viewer: Perspective
     observation: Observation
     earlier: tuple[Frames, ...]  # from own stages only, as the networks were trained
     frame: Frames
@@ -47,7 +47,7 @@ class WindowPredictor:
         self.layout = Layout.of(scenario)
 
     def start(self, side: Side, sight: str = "game", history: Sequence[Game] = ()) -> WindowState:
-        viewer, nothing = Viewer(self.scenario, side, sight), Observation(0, {})
+        viewer, nothing = Perspective(self.scenario, side, sight), Observation(0, {})
         return WindowState(viewer, nothing, (), encode(viewer, self.layout, nothing))
 
     def update(self, state: WindowState, observation: Observation) -> WindowState:

@@ -17,12 +17,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter
 
+from fogcast.belief import Belief
+from fogcast.belief.knowledge import Perspective
 from fogcast.board import TERRAINS, Board, Hex
 from fogcast.errors import FogcastError
-from fogcast.features.evidence import Viewer
 from fogcast.files import atomic
 from fogcast.game import Piece, Scenario, Side, other
-from fogcast.predictors import Belief
 from fogcast.render import style
 
 _ANGLES = np.radians(30 - 60 * np.arange(7))  # corners d and d + 1 bound the edge towards neighbour d
@@ -107,7 +107,7 @@ def _counters(axes: Axes, board: Board, places: Mapping[str, Hex], side: Side) -
 def _draw_belief(axes: Axes, belief: Belief, name: str, truth: Hex | None, window: Window, title: str) -> None:
     board, piece, observation = belief.scenario.board, belief[name], belief.observation
     _draw_map(axes, belief.scenario, window)
-    watched = Viewer(belief.scenario, belief.side, belief.sight).watched(observation)
+    watched = Perspective(belief.scenario, belief.side, belief.sight).watched(observation)
     _outline(
         axes, board, watched[belief.roster.sight_class[belief.roster.index[name]]] > 0, style.SIDE_COLOURS[belief.side]
     )

@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from fogcast.belief import Belief, Predictor, beliefs_at
+from fogcast.belief.knowledge import Perspective
 from fogcast.board import TERRAINS
 from fogcast.evaluation.targets import LEAST_PROBABILITY, ranks
-from fogcast.features.evidence import Viewer
-from fogcast.game import GONE, SIDES, Game, Scenario, Side, observe, other
+from fogcast.game import DESTROYED, SIDES, Game, Scenario, Side, observe, other
 from fogcast.game.game import CARRIER, STRENGTH
-from fogcast.predictors import Belief, Predictor, beliefs_at
 from fogcast.progress import track
 from fogcast.render import style
 
@@ -52,7 +52,7 @@ class _Chunk:
             self.size += len(block)
         return self.blocks[block]
 
-    def add_belief(self, belief: Belief, viewer: Viewer) -> list[int]:
+    def add_belief(self, belief: Belief, viewer: Perspective) -> list[int]:
         """Offsets of the sight's bits, then of each piece's block of 16-bit words: a count, hexes, codes."""
         offsets = [self.add(np.packbits(viewer.watched(belief.observation) > 0, axis=1).tobytes())]
         chances = belief.probabilities
@@ -69,7 +69,7 @@ class _Chunk:
 def _side(
     scenario: Scenario, game: Game, side: Side, predictor: Predictor, sight: str, history: Sequence[Game]
 ) -> dict[str, Any]:
-    view, viewer = observe(scenario, game, side, sight), Viewer(scenario, side, sight)
+    view, viewer = observe(scenario, game, side, sight), Perspective(scenario, side, sight)
     truth = game.hexes[:, viewer.enemy.columns]
     rank, chance = np.zeros(truth.shape, int), np.ones(truth.shape)
     chunks = [_Chunk() for _ in range(int(game.stage[-1]))]
@@ -93,7 +93,7 @@ def _side(
                     and belief.probabilities[piece, truth[last, piece]] < SURPRISING
                 ):
                     surprises.append(last)
-    hidden = (truth != GONE) & ~view.seen
+    hidden = (truth != DESTROYED) & ~view.seen
     surprise = (-np.log(np.maximum(chance, LEAST_PROBABILITY)) * hidden).sum(axis=1) / np.maximum(hidden.sum(axis=1), 1)
     return {
         "enemies": viewer.enemy.columns.tolist(),

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from fogcast.board import Hex
 from fogcast.errors import FogcastError
-from fogcast.game import GONE, SIDES, UNKNOWN, Game, Observation, Recorder, Scenario, Side, observe_frame, other
+from fogcast.game import DESTROYED, SIDES, UNKNOWN, Game, Observation, Recorder, Scenario, Side, observe_frame, other
 from fogcast.game.game import CARRIER, CONCEALED, FIRED, MARCHING, MOVED, POINTS, STRENGTH, SUPPRESSED, winner_of
 from fogcast.simulator.fire import WEAPONS, loss
 
@@ -66,7 +66,7 @@ class Match:
             movers = [side for side in SIDES if scenario.moves(side, stage)]
             for side in movers:
                 self.record.renew(side)
-                self.state[[column for column in self.columns[side] if self.hexes[column] != GONE], MARCHING] = 0
+                self.state[[column for column in self.columns[side] if self.hexes[column] != DESTROYED], MARCHING] = 0
             self.record.open_stages(stage)
             self._tell()
             self.shots_left = set(range(len(scenario.pieces)))
@@ -76,12 +76,12 @@ class Match:
             acting.sort(key=lambda column: self.state[column, CARRIER] >= 0)
             shaken = [column for column in acting if self.state[column, SUPPRESSED] > 0]
             for column in acting:
-                if self.hexes[column] != GONE:
+                if self.hexes[column] != DESTROYED:
                     piece = scenario.pieces[column]
                     self._obey(column, self.players[piece.side].order(self.observation(piece.side), piece.name))
-            self.state[[column for column in shaken if self.hexes[column] != GONE], SUPPRESSED] = 0
+            self.state[[column for column in shaken if self.hexes[column] != DESTROYED], SUPPRESSED] = 0
             self._frame(scored=False)
-            if any((self.hexes[columns] == GONE).all() for columns in self.columns.values()):
+            if any((self.hexes[columns] == DESTROYED).all() for columns in self.columns.values()):
                 break
         return self.record
 
@@ -94,7 +94,7 @@ class Match:
                 state[CARRIER] = UNKNOWN
                 self._frame()
             self._move(column, self.board.flat(order.to), order.march and piece.travel == "vehicle")
-        if self.hexes[column] == GONE or state[CARRIER] >= 0:
+        if self.hexes[column] == DESTROYED or state[CARRIER] >= 0:
             return
         roster = self.scenario.rosters[piece.side]
         if (
@@ -116,10 +116,10 @@ class Match:
 
     def _move(self, column: int, goal: int, march: bool) -> None:
         piece, state, board = self.scenario.pieces[column], self.state[column], self.board
-        movement, points = self.scenario.movement[piece.travel], piece.movement
+        movement, points = self.scenario.movement(piece.travel).unhurried, piece.movement
         remaining, enemies = movement.costs_to(goal), self.columns[other(piece.side)]
         party = [column, *self.record.passengers(column)]
-        while (here := int(self.hexes[column])) not in (goal, GONE):
+        while (here := int(self.hexes[column])) not in (goal, DESTROYED):
             blocked, best = self.hexes[enemies].tolist(), float(remaining[here])
             # Only hexes nearer the goal; among the cheapest ways there, any.
             steps = [
@@ -149,7 +149,7 @@ class Match:
     def _can_fire(self, shooter: int, target: int) -> bool:
         """Once a stage, at an enemy that the shooter itself sees, within range."""
         origin, aim = int(self.hexes[shooter]), int(self.hexes[target])
-        if shooter not in self.shots_left or GONE in (origin, aim):
+        if shooter not in self.shots_left or DESTROYED in (origin, aim):
             return False
         watched = self.scenario.watched_by(self.scenario.pieces[shooter], origin, "game")
         if watched[self.sight_class[target], aim] <= self.state[target, CONCEALED]:
@@ -179,7 +179,7 @@ class Match:
         if hex in self.scenario.objective_hexes and piece.travel != "air":
             index, side = self.scenario.objective_hexes.index(hex), SIDES.index(piece.side)
             near = (
-                self.hexes[enemy] != GONE and self._distance(column, enemy) <= 1
+                self.hexes[enemy] != DESTROYED and self._distance(column, enemy) <= 1
                 for enemy in self.columns[other(piece.side)]
             )
             if self.record.holders[index] != side and not any(near):

@@ -36,7 +36,7 @@ def _posts(scenario: Scenario, goal: int, side: Side, near: bool) -> list[int]:
     merit = (
         fit + board.cover + board.height / max(board.height.max(), 1) + np.random.default_rng(goal).random(board.size)
     )
-    reachable = np.isfinite(scenario.movement["vehicle"].costs_to(goal))
+    reachable = np.isfinite(scenario.movement("vehicle").unhurried.costs_to(goal))
     return np.argsort(-np.where(reachable, merit, -1e9), kind="stable")[: min(POSTS, reachable.sum())].tolist()
 
 

@@ -10,22 +10,22 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from fogcast.belief.knowledge import Knowledge, Move
+from fogcast.belief.positions import stage_starts
+from fogcast.belief.walk import Constants
 from fogcast.dataset import Dataset
 from fogcast.dataset.history import History
 from fogcast.errors import FogcastError
 from fogcast.evaluation.targets import scored_frames
-from fogcast.features.candidates import Rows
-from fogcast.features.evidence import Evidence, Move
-from fogcast.features.positions import stage_starts
-from fogcast.features.priors import Priors, Record
 from fogcast.files import atomic
-from fogcast.game import GONE, SIDES, Game, Side, observe, other
-from fogcast.models.saved import GRAPH, PRIORS, ModelManifest
-from fogcast.models.settings import BeliefSettings
+from fogcast.game import DESTROYED, SIDES, Game, Side, observe, other
+from fogcast.model.candidates import Rows
+from fogcast.model.learnt import Learnt
+from fogcast.model.priors import Priors, Record
 from fogcast.networks.belief import BeliefNetwork
-from fogcast.predictors.learnt import Learnt
-from fogcast.predictors.walk import Constants
 from fogcast.progress import track
+from fogcast.registry.saved import GRAPH, PRIORS, ModelManifest
+from fogcast.registry.settings import BeliefSettings
 from fogcast.training.task import Task
 
 PRIOR_GAMES = 600  # the latest; more would only slow every step of play
@@ -128,7 +128,7 @@ class BeliefTask(Task):
                 found = rows.candidates == hexes[:, None]
                 # A move counts for more the more frames are scored on it; a second look at it counts half.
                 frames = int((scored & (game.stage == stage) & (view.at_frame >= index)).sum())
-                weights = (hexes != GONE) * np.float32((0.5 + min(frames, 30) / 10) / (1 + again))
+                weights = (hexes != DESTROYED) * np.float32((0.5 + min(frames, 30) / 10) / (1 + again))
                 examples.append(
                     Example(rows, np.where(found.any(axis=1), found.argmax(axis=1), found.shape[1]), weights)
                 )
@@ -174,7 +174,7 @@ class BeliefTask(Task):
     def export(self, folder: Path) -> dict[str, float]:
         player = self.player
         self._asked, state = [], player.start("red")
-        evidence: Evidence = state.evidence
+        evidence: Knowledge = state.evidence
         player.advance(Move(state.start, evidence, evidence), evidence.blank(2), state.learnt)
         example = tuple(self._tensors(joined(self._asked * 3)))  # an axis of one would be fixed at one
         shapes: Any = [{0: torch.export.Dim.DYNAMIC} for _ in example]

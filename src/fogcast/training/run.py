@@ -9,10 +9,10 @@ from fogcast import __version__
 from fogcast.dataset import Dataset
 from fogcast.errors import FogcastError
 from fogcast.files import refuse_existing, write_text
-from fogcast.models.registry import saved_folder
-from fogcast.models.saved import CHECKPOINT, WEIGHTS, ModelManifest, check_scenario, hashed, require_training_extra
-from fogcast.models.settings import BeliefSettings, Settings, WindowSettings, settings_for
 from fogcast.progress import working
+from fogcast.registry.choice import saved_folder
+from fogcast.registry.saved import CHECKPOINT, WEIGHTS, ModelManifest, check_scenario, hashed, require_training_extra
+from fogcast.registry.settings import BeliefSettings, Settings, WindowSettings, settings_for
 
 ADAPTING = {"learning_rate": 5e-4, "epochs": 3, "steps": None}
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor, nn
 
+from fogcast.belief import Predictor
 from fogcast.dataset import Dataset
 from fogcast.evaluation.benchmark import Entrant, score_games
 from fogcast.evaluation.metrics import measure
 from fogcast.game import Scenario
-from fogcast.models.settings import Settings
-from fogcast.predictors import Predictor
+from fogcast.registry.settings import Settings
 
 
 class Task(ABC):

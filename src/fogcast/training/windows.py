@@ -8,16 +8,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fogcast.belief.knowledge import Perspective
 from fogcast.dataset import Dataset
 from fogcast.errors import FogcastError
 from fogcast.evaluation.targets import scored_frames
 from fogcast.features import papers
-from fogcast.features.evidence import Viewer
 from fogcast.game import SIDES, Game, Side, observe
-from fogcast.models.settings import WindowSettings
 from fogcast.networks.build import window_network
 from fogcast.networks.window_predictor import WindowPredictor, checked_logits, tensors
 from fogcast.progress import track
+from fogcast.registry.settings import WindowSettings
 from fogcast.training.task import Task
 
 IGNORED = -100  # cross_entropy's ignore_index
@@ -65,7 +65,7 @@ class PaperDataset(torch.utils.data.Dataset):
 
     def _view(self, game: Game, side: Side) -> tuple[np.ndarray, np.ndarray]:
         """A view's distinct own-stage frames, and the index among them of each frame that is scored."""
-        scenario, layout, viewer = self.scenario, self.layout, Viewer(self.scenario, side, self.sight)
+        scenario, layout, viewer = self.scenario, self.layout, Perspective(self.scenario, side, self.sight)
         view = observe(scenario, game, side, self.sight)
         kept = np.flatnonzero([scenario.moves(side, each.stage) for each in view.observations])
         records = np.zeros(len(kept), self._record)

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from fogcast.belief import Belief, beliefs_at
 from fogcast.board import Hex
 from fogcast.dataset import Dataset
 from fogcast.dataset.history import History
 from fogcast.errors import FogcastError, unknown
 from fogcast.files import atomic
-from fogcast.game import GONE, SIDES, Game, Scenario, Side, observe, other
-from fogcast.models import Model, load_model
-from fogcast.predictors import Belief, beliefs_at
+from fogcast.game import DESTROYED, SIDES, Game, Scenario, Side, observe, other
+from fogcast.registry import Model, load_model
 
 STRIP_PANELS = 9
 
@@ -138,7 +138,7 @@ class Predicting:
         from fogcast.render.pictures import heat_maps, save
 
         name, stage = self.names[0], self.game.stage
-        shown = self.game.opening() & self.game.own_stage(self.scenario, self.side) & (self._hexes(name) != GONE)
+        shown = self.game.opening() & self.game.own_stage(self.scenario, self.side) & (self._hexes(name) != DESTROYED)
         frames = [frame for frame in np.flatnonzero(shown).tolist() if frame <= until] or [0]
         chosen = sorted({frames[round(place)] for place in np.linspace(0, len(frames) - 1, STRIP_PANELS)})
         panels = [

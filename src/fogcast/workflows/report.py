@@ -11,7 +11,7 @@ from fogcast.evaluation.benchmark import summarise
 from fogcast.evaluation.metrics import TOP_K, Figures, figures, resamples
 from fogcast.files import write_text
 from fogcast.game import observe
-from fogcast.models.saved import ModelManifest
+from fogcast.registry.saved import ModelManifest
 from fogcast.render import charts
 from fogcast.render.pictures import save
 from fogcast.workflows import experiments as papers

@@ -11,10 +11,10 @@ from fogcast.dataset import Dataset
 from fogcast.errors import FogcastError, unknown
 from fogcast.evaluation.benchmark import Entrant, score_games
 from fogcast.files import atomic, read_json, refuse_existing, write_text
-from fogcast.models import load_model
-from fogcast.models.saved import hashed, require_training_extra
-from fogcast.models.settings import NETWORKS, settings_for
 from fogcast.progress import track, working
+from fogcast.registry import load_model
+from fogcast.registry.saved import hashed, require_training_extra
+from fogcast.registry.settings import NETWORKS, settings_for
 from fogcast.training import train
 from fogcast.workflows.experiments import BASELINES, EXPERIMENTS, RUNS
 

@@ -4,14 +4,14 @@ import random
 import tempfile
 from pathlib import Path
 
+from fogcast.belief.baselines import Histogram
+from fogcast.belief.positions import count_positions
 from fogcast.evaluation.benchmark import Entrant, score_games, summarise
 from fogcast.evaluation.metrics import Figures
-from fogcast.features.positions import count_positions
 from fogcast.files import write_text
 from fogcast.game import Game, Scenario, Side
-from fogcast.models import Model, load_model
-from fogcast.predictors.baselines import Histogram
 from fogcast.progress import track
+from fogcast.registry import Model, load_model
 from fogcast.render.viewer import viewer_page
 from fogcast.simulator import simulate
 from fogcast.sources import load_scenario

@@ -5,7 +5,7 @@ from collections import Counter
 from fogcast.errors import FogcastError
 from fogcast.formats.aagws.scenario import position_to_hex
 from fogcast.formats.aagws.tables import Row
-from fogcast.game import GONE, SIDES, UNKNOWN, Recorder, Scenario
+from fogcast.game import DESTROYED, SIDES, UNKNOWN, Recorder, Scenario
 from fogcast.game.game import CARRIER, CONCEALED, FATIGUE, FIRED, MARCHING, MOVED, POINTS, STRENGTH, SUPPRESSED
 
 OWN_COLUMNS = {"ObjStep": POINTS, "ObjTire": FATIGUE}
@@ -50,7 +50,7 @@ class LogParser:
                 record.renew(SIDES[record.stage % 2])
                 record.open_stages(record.stage + 1)
             column = self._column(row, "ObjID")
-            if record.hexes[column] == GONE and not row["AttackID"]:
+            if record.hexes[column] == DESTROYED and not row["AttackID"]:
                 self.counts["actions of destroyed pieces, left out"] += 1
                 continue
             self._act(row, column)
@@ -61,7 +61,7 @@ class LogParser:
     def _act(self, row: Row, column: int) -> None:
         record = self.record
         state = record.attributes[column]
-        if record.hexes[column] != GONE:
+        if record.hexes[column] != DESTROYED:
             for name, attribute in OWN_COLUMNS.items():
                 state[attribute] = state[attribute] if row[name] is None else min(max(row[name], 0), 1000)
             for name, attribute in OWN_FLAGS.items():
@@ -101,7 +101,7 @@ class LogParser:
 
     def _board(self, rider: int, carrier: int) -> None:
         pieces = self.scenario.pieces
-        if GONE not in self.record.hexes[[rider, carrier]] and pieces[carrier].name in pieces[rider].carriers:
+        if DESTROYED not in self.record.hexes[[rider, carrier]] and pieces[carrier].name in pieces[rider].carriers:
             self.record.attributes[rider, CARRIER] = self.scenario.rosters[pieces[rider].side].index[
                 pieces[carrier].name
             ]
@@ -111,9 +111,9 @@ class LogParser:
         record, target, loss = self.record, self._column(row, "TarID"), row["TarLost"] or 0
         record.shot(column, target, loss)
         self.counts["shots"] += 1
-        if record.hexes[column] != GONE:
+        if record.hexes[column] != DESTROYED:
             record.attributes[column, FIRED] = 1
-        if record.hexes[target] != GONE:
+        if record.hexes[target] != DESTROYED:
             record.attributes[target, SUPPRESSED] = bool(row["TarKeep"])
             left = record.attributes[target, STRENGTH] - loss if row["TarBlood"] is None else row["TarBlood"]
             record.wound(target, int(left), loss)

@@ -5,15 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import ValidationError
-
 from fogcast.board import Board
-from fogcast.errors import FogcastError, invalid
+from fogcast.errors import FogcastError
 from fogcast.formats.aagws.log import LogParser
 from fogcast.formats.aagws.scenario import make_piece, make_scenario, position_to_hex, read_board, read_sight_table
 from fogcast.formats.aagws.tables import KINDS, Row, Tables, kind_of, side_of
 from fogcast.formats.source import Dropped, Source
-from fogcast.game import GONE, SIDES, Game, Objective, Piece, Recorder, Scenario
+from fogcast.game import DESTROYED, SIDES, Game, Objective, Piece, Recorder, Scenario
 from fogcast.game.game import STRENGTH, winner_of
 
 
@@ -97,8 +95,8 @@ def _scenario(tables: Tables, board: Board, game_id: str) -> tuple[Scenario, dic
                     )
         goals = [Objective(hex=position_to_hex(row["MapID"]), value=row["C1"]) for row in tables.objectives(game_id)]
         scenario = make_scenario(board, pieces, goals)
-    except ValidationError as error:
-        raise invalid(error, path) from None
+    except FogcastError as error:
+        raise FogcastError(f"{path}: {error}") from None
     # Infantry gets a new ID on dismounting, and keeps its first in ObjMoney.
     renamed = {row["ID"]: columns[row["ObjMoney"]] for row in tables.rows("end", game_id) if row["ObjMoney"] in columns}
     return scenario, renamed | columns
@@ -142,9 +140,9 @@ def _gaps(parser: LogParser, record: Recorder, end: dict[int, Row], shots: list[
         gaps.append(f"{len(missing)} of the shot table's {len(shots)} shots are not in the log")
     for column, row in sorted(end.items()):
         piece, hex = record.scenario.pieces[column], record.hexes[column]
-        logged = "destroyed" if hex == GONE else f"strength {record.attributes[column, STRENGTH]}"
+        logged = "destroyed" if hex == DESTROYED else f"strength {record.attributes[column, STRENGTH]}"
         listed = f"strength {row['ObjBlood']}" if row["ObjBlood"] else "destroyed"
-        if row["ObjPos"] and row["ObjBlood"] and hex != GONE:
+        if row["ObjPos"] and row["ObjBlood"] and hex != DESTROYED:
             logged, listed = (
                 f"{logged} at {record.scenario.board.unflat(hex)}",
                 f"{listed} at {position_to_hex(row['ObjPos'])}",

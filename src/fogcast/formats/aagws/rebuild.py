@@ -9,7 +9,7 @@ import numpy as np
 from fogcast.formats.aagws.feature_files import PIECES, STAGES, PublishedView
 from fogcast.formats.aagws.scenario import position_to_hex
 from fogcast.formats.aagws.tables import Row, Tables, kind_of, side_of
-from fogcast.game import GONE, SIDES, UNKNOWN, Recorder, Scenario
+from fogcast.game import DESTROYED, SIDES, UNKNOWN, Recorder, Scenario
 from fogcast.game.game import CARRIER, CONCEALED, FATIGUE, FIRED, MARCHING, MOVED, POINTS, STRENGTH, SUPPRESSED
 
 FLAG_BITS = {MARCHING: 1, CONCEALED: 2, SUPPRESSED: 3, MOVED: 7, FIRED: 8}
@@ -95,7 +95,7 @@ class Rebuilder:
         latest = len(rows)
         for shot in reversed(self.shots.get(stage, [])):
             shooter, target = hexes[: latest + 1, shot.shooter], hexes[: latest + 1, shot.target]
-            possible = (shooter != GONE) & (target != GONE)
+            possible = (shooter != DESTROYED) & (target != DESTROYED)
             placed = possible & (target == shot.target_hex)
             ranged = placed & (self.scenario.board.distance(shooter, target) == shot.distance)
             latest = next((int(np.flatnonzero(fits)[-1]) for fits in (ranged, placed, possible) if fits.any()), latest)
@@ -106,7 +106,7 @@ class Rebuilder:
         record = self.record
         for shot in shots:
             record.shot(shot.shooter, shot.target, shot.loss)
-            if record.hexes[shot.target] == GONE:
+            if record.hexes[shot.target] == DESTROYED:
                 continue
             if shot.left == 0:
                 self._destroy(shot.target)
@@ -128,7 +128,7 @@ class Rebuilder:
         logged = {shot.target for shot in self.shots.get(next_stage, []) if shot.left == 0}
         logged |= {rider for column in logged for rider in self.record.passengers(column)}
         gone = (np.flatnonzero(view.hexes[rows[0]] < 0) + side * PIECES).tolist() if len(rows) else []
-        victims = [column for column in gone if self.record.hexes[column] != GONE and column not in logged]
+        victims = [column for column in gone if self.record.hexes[column] != DESTROYED and column not in logged]
         for column in victims:
             self._destroy(column)
         return bool(victims)
@@ -140,7 +140,7 @@ class Rebuilder:
         changed = (hexes != view.hexes[row - 1]) | (view.bits[row] != view.bits[row - 1]).any(axis=1) | (row == 0)
         for piece in np.flatnonzero(changed).tolist():
             column, bits = side * PIECES + piece, view.bits[row, piece]
-            if record.hexes[column] == GONE:
+            if record.hexes[column] == DESTROYED:
                 if hexes[piece] >= 0 and hexes[piece] != view.hexes[row - 1, piece] and column not in self.revived:
                     self.revived.add(column)
                     self.mended["destroyed pieces that came back or moved on, kept destroyed"] += 1

@@ -1,6 +1,7 @@
 """AAGWS maps, and the scenario of the published games."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -86,7 +87,7 @@ def make_piece(
     if kind != "infantry":
         return piece
     carriers = tuple(f"ifv{n}" for n in sorted(range(1, ifvs + 1), key=lambda n: n != number))
-    return piece.model_copy(update={"seen_as": "infantry", "travel": "foot", "carriers": carriers})
+    return replace(piece, **{"seen_as": "infantry", "travel": "foot", "carriers": carriers})
 
 
 def make_scenario(

@@ -5,10 +5,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from fogcast.errors import FogcastError, invalid
+from fogcast.errors import FogcastError
 from fogcast.formats.miaosuan.scenario import make_piece
 from fogcast.formats.miaosuan.schema import STATE, Operator, State
 from fogcast.game import SIDES, UNKNOWN, Observation, PieceState, Scenario, Shot, Side, other
+from fogcast.validation import invalid
 
 MARCHING, CONCEALED = 1, 4  # of `move_state`
 
@@ -63,8 +64,8 @@ def read_observation(
     if joining:
         try:
             scenario = scenario.replace(pieces=(*scenario.pieces, *joining))
-        except ValidationError as error:
-            raise FogcastError(f"miaosuan.operators: {invalid(error)}", "miaosuan.operators") from None
+        except FogcastError as error:
+            raise FogcastError(f"miaosuan.operators: {error}", "miaosuan.operators") from None
 
     tick, own, enemy = state["time"]["cur_step"], scenario.rosters[side], scenario.rosters[other(side)]
     stage, seen = scenario.stage_of(tick), pieces[other(side)]

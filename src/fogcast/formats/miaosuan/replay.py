@@ -10,14 +10,15 @@ from typing import Any
 from pydantic import ValidationError
 
 from fogcast.board import Board
-from fogcast.errors import FogcastError, invalid
+from fogcast.errors import FogcastError
 from fogcast.files import decode, open_zip
 from fogcast.formats.miaosuan.observation import holder_flags, piece_state
 from fogcast.formats.miaosuan.scenario import GAME_TICKS, make_scenario
 from fogcast.formats.miaosuan.schema import FRAMES, STATE, State
 from fogcast.formats.source import Source
-from fogcast.game import GONE, SIDES, UNKNOWN, Game, Recorder, Scenario
+from fogcast.game import DESTROYED, SIDES, UNKNOWN, Game, Recorder, Scenario
 from fogcast.game.game import winner_of
+from fogcast.validation import invalid
 
 
 def read_frames(path: Path) -> list[State]:
@@ -97,7 +98,7 @@ def _read_game(source: Source, path: Path) -> Game:
 
 def _take(record: Recorder, frame: State, columns: dict[str, int], source: Source, place: str) -> None:
     scenario = record.scenario
-    record.hexes[:], record.attributes[:] = GONE, UNKNOWN
+    record.hexes[:], record.attributes[:] = DESTROYED, UNKNOWN
     for aboard, operators in enumerate((frame["operators"], frame.get("passengers", []))):
         for operator in operators:
             column, state = columns.get(str(operator["obj_id"])), piece_state(operator, bool(aboard))
@@ -108,7 +109,7 @@ def _take(record: Recorder, frame: State, columns: dict[str, int], source: Sourc
                 raise FogcastError(f"{place}, cur_hex: {operator['cur_hex']} is off the map; is it the right one?")
             carrier = scenario.rosters[scenario.pieces[column].side].index.get(state.carrier or "")
             record.hexes[column] = scenario.board.flat(state.hex)
-            record.attributes[column] = [UNKNOWN if value is None else value for value in (*state[1:-1], carrier)]
+            record.attributes[column] = [UNKNOWN if value is None else value for value in (*state[1:-2], carrier)]
     record.holders[:] = holder_flags(scenario, frame)
 
 

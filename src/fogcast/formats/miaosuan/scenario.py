@@ -11,10 +11,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from fogcast.board import TERRAINS, Board, Sight, Travel
 from fogcast.board.sight import MAX_RANGE
-from fogcast.errors import FogcastError, invalid
+from fogcast.errors import FogcastError
 from fogcast.files import read_json
 from fogcast.formats.miaosuan.schema import MAP, STATE, Operator, State
 from fogcast.game import SIDES, Objective, Piece, Scenario
+from fogcast.validation import invalid
 
 Given = str | PathLike[str] | Mapping[str, Any]
 Parsed = TypeVar("Parsed")
@@ -98,8 +99,8 @@ def make_scenario(board: Board, state: State, source: object) -> Scenario:
             sights={"game": SIGHT},
             numbering="miaosuan",
         )
-    except ValidationError as error:
-        raise invalid(error, source) from None
+    except FogcastError as error:
+        raise FogcastError(f"{source}: {error}") from None
 
 
 def read_scenario(board: Given, scenario: Given) -> Scenario:

@@ -1,0 +1,1 @@
+"""The engine: beliefs for any language, as lines of JSON."""

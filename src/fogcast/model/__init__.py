@@ -1,0 +1,1 @@
+"""The learnt model: its settings, named inputs, counts and network."""
