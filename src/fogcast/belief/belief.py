@@ -1,23 +1,22 @@
-"""The answer: a probability for each hex, for each living enemy piece."""
+"""The answer: a probability for each hex, for each enemy piece that may be in play."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
-from fogcast.belief.knowledge import Perspective, normalised
-from fogcast.board import Board, Hex
-from fogcast.errors import FogcastError, unknown
-from fogcast.game import Observation, Scenario, Side, other
+from ..board import Hex
+from ..errors import FogcastError, unknown
+from ..game import Observation, Scenario, Side, other
+from .knowledge import Perspective
+from .piece import PieceBelief, flat_hexes
+from .presence import Claims, Presence
+from .worlds import Sampler, Worlds
 
-
-def _flat(board: Board, hexes: Iterable[Hex]) -> list[int]:
-    places = {(row, col) for row, col in hexes}
-    for place in places:
-        if not board.contains(place):
-            raise FogcastError(f"hex {place} is off the {board.rows} x {board.cols} board")
-    return [board.flat(place) for place in places]
+NO_WEIGHT = 1e-30  # a piece's weights must add up to more than this
+PieceName = str | int  # platforms number their pieces
 
 
 def rank_of(chances: np.ndarray, hex: int) -> int:
@@ -25,160 +24,190 @@ def rank_of(chances: np.ndarray, hex: int) -> int:
     return int(np.count_nonzero(chances[:hex] >= chances[hex]) + np.count_nonzero(chances[hex:] > chances[hex])) + 1
 
 
-@dataclass(frozen=True, eq=False)
-class PieceBelief:
-    board: Board
-    flat: np.ndarray  # [hexes] sums to 1
-    seen: bool
-
-    @property
-    def grid(self) -> np.ndarray:
-        """[rows, cols]"""
-        return self.flat.reshape(self.board.rows, self.board.cols)
-
-    def best(self, count: int) -> np.ndarray:
-        """[up to count] flat hexes, likeliest first, ties in row-major order. Impossible hexes are left out."""
-        flat = self.flat
-        if self.seen or count <= 0:
-            return flat.argmax(0, keepdims=True)[: max(count, 0)]
-        cut = max(len(flat) - count, 0)
-        least = np.partition(flat, cut)[cut]
-        hexes = (flat >= least if least > 0 else flat > 0).nonzero()[0]
-        return hexes[(-flat[hexes]).argsort(kind="stable")[:count]]
-
-    def top(self, count: int = 10) -> list[tuple[int, int, float]]:
-        """(row, col, probability) of the likeliest hexes."""
-        hexes = self.best(count)
-        return list(zip(self.board.row[hexes].tolist(), self.board.col[hexes].tolist(), self.flat[hexes].tolist()))
-
-    def rank(self, place: Hex) -> int:
-        """1 for the likeliest hex."""
-        return rank_of(self.flat, *_flat(self.board, [place]))
-
-    def region(self, probability: float) -> list[Hex]:
-        """The smallest set of hexes that holds `probability`, likeliest first."""
-        if not 0 <= probability <= 1:
-            raise FogcastError(f"a probability lies between 0 and 1, not {probability}")
-        hexes = self.best(self.board.size)
-        held = np.concatenate([[0], np.cumsum(self.flat[hexes], dtype=np.float64)])
-        enough = probability * held[-1] * (1 if probability == 1 else 1 - 1e-7)  # float32 rounds 0.5 + 0.3 below 0.8
-        return [self.board.unflat(index) for index in hexes[: np.searchsorted(held, enough)]]
-
-    def chance_in(self, hexes: Iterable[Hex]) -> float:
-        return min(float(self.flat[_flat(self.board, hexes)].sum()), 1.0)
+def _as_name(given: object) -> str:
+    is_id = isinstance(given, Real) and not isinstance(given, bool) and float(given).is_integer()
+    return str(int(given)) if is_id else str(given)  # type: ignore[call-overload]
 
 
 class Belief(Mapping[str, PieceBelief]):
-    """By name, each living enemy piece's belief.
+    """By name, the belief of each enemy piece that may be in play, or has yet to arrive.
 
-    `weights` is [enemy pieces, hexes], in roster order, on any scale. Pieces in sight are put where they are seen,
-    unless this is a `forecast`.
+    Arrays are in the order of the enemy's roster. Pieces in sight are put where they are seen, unless this is a
+    `forecast`.
+
+    weights: [pieces, hexes] where each piece is, given that it is in play, on any scale.
+    alive: [pieces] the chance that it is in play. By default all are that have arrived, and that we know of.
+    strength: [pieces] what each is thought to have left. By default it is whole, or as we see it.
+    claims: which pieces the observation's contacts may be. `weights` and `alive` already include them.
+    floor: [pieces, hexes] a small share for the unforeseen, which `probabilities` holds and `sample` never draws.
     """
 
     def __init__(
-        self, scenario: Scenario, side: Side, observation: Observation, weights: np.ndarray, sight: str = "game",
+        self,
+        scenario: Scenario,
+        side: Side,
+        observation: Observation,
+        weights: np.ndarray,
+        sight: str = "game",
         forecast: bool = False,
-    ) -> None:  # fmt: skip
-        self.scenario, self.side, self.observation, self.sight, self.forecast = (
-            scenario,
-            side,
-            observation,
-            sight,
-            forecast,
-        )
-        self.roster, board = scenario.rosters[other(side)], scenario.board
-        weights = np.asarray(weights, np.float32)
-        if weights.shape != (len(self.roster), board.size):
-            raise FogcastError(f"a belief needs weights of shape {(len(self.roster), board.size)}, not {weights.shape}")
-        totals = weights.sum(axis=1, keepdims=True)
-        probabilities = weights / np.maximum(totals, np.float32(1e-30))
-        self._pieces = {}
-        for name, row, (total,) in zip(self.roster.names, probabilities, totals.tolist()):
-            seen = None if forecast else observation.seen.get(name)
-            if name in observation.destroyed:
-                row[:] = 0
-                continue
-            if seen:
-                row[:] = 0
-                row[board.flat(seen.hex)] = 1
-            elif not total < np.inf:
-                raise FogcastError(f"the predictor gave NaN or infinite weights for {name!r}")
-            elif total < 1e-30:  # the evidence contradicts itself: start again from wherever we cannot see
-                row[:] = normalised(self._unseen[self.roster.index[name]] + np.float32(1e-12))
-            self._pieces[name] = PieceBelief(board, row, seen is not None)
-        self.probabilities = probabilities  # [enemy pieces, hexes]; zero for a destroyed piece
+        *,
+        alive: np.ndarray | None = None,
+        strength: np.ndarray | None = None,
+        claims: Claims | None = None,
+        floor: np.ndarray | None = None,
+    ) -> None:
+        self.scenario, self.side, self.observation = scenario, side, observation
+        self.sight, self.forecast, self.claims = sight, forecast, claims
+        self.roster = roster = scenario.rosters[other(side)]
+        in_sight = {} if forecast else observation.seen
+        self.seen = {roster.index[name]: scenario.board.flat(state.hex) for name, state in in_sight.items()}
+        self.destroyed = [roster.index[name] for name in observation.destroyed if name in roster.index]
+        self._alive = self._chances_alive(alive)
+        self._strength = self._strengths(strength)
+        # [pieces, hexes] each row sums to 1, but for a destroyed piece, whose row is zero
+        self.foreseen = self._normalised(weights)
+        self.probabilities = self.foreseen if floor is None else self._with_floor(floor)
+        self._named = {piece.name: index for index, piece in enumerate(roster.pieces) if self._is_named(index)}
 
-    def __getitem__(self, name: str) -> PieceBelief:
-        if name not in self._pieces:
-            raise KeyError(f"{name!r} is destroyed" if name in self.roster.index else str(unknown("piece", name, self)))
-        return self._pieces[name]
+    def _per_piece(self, values: Any, name: str, most: float) -> list[float]:
+        numbers = np.asarray(values, np.float64).ravel().tolist()
+        if len(numbers) != len(self.roster) or not all(-1e-4 <= number <= most + 1e-4 for number in numbers):
+            raise FogcastError(f"a belief needs `{name}` as {len(self.roster)} numbers from 0 to {most}")
+        return [0.0 if number < 0 else most if number > most else number for number in numbers]
+
+    def _chances_alive(self, given: np.ndarray | None) -> list[float]:
+        if given is None:
+            stage, seen = self.observation.stage, self.observation.seen
+            pieces = self.roster.pieces
+            chances = [float(piece.name in seen or (piece.listed and piece.arrives <= stage)) for piece in pieces]
+        else:
+            chances = self._per_piece(given, "alive", 1.0)
+        for piece in self.seen:
+            chances[piece] = 1.0
+        for piece in self.destroyed:
+            chances[piece] = 0.0
+        return chances
+
+    def _strengths(self, given: np.ndarray | None) -> list[float]:
+        if given is None:
+            strengths = [float(piece.strength) for piece in self.roster.pieces]
+        else:
+            strengths = self._per_piece(given, "strength", np.inf)
+        for name, state in self.observation.seen.items():
+            if state.strength is not None:
+                strengths[self.roster.index[name]] = float(state.strength)
+        for piece in self.destroyed:
+            strengths[piece] = 0.0
+        return strengths
+
+    def _is_named(self, index: int) -> bool:
+        if self._alive[index] > 0:
+            return True
+        piece = self.roster.pieces[index]
+        return piece.listed and piece.arrives > self.observation.stage and index not in self.destroyed
+
+    def _normalised(self, given: np.ndarray) -> np.ndarray:
+        weights, shape = np.asarray(given), (len(self.roster), self.scenario.board.size)
+        if weights.shape != shape:
+            raise FogcastError(f"a belief needs weights of shape {shape}, not {weights.shape}")
+        if weights.dtype != np.float32:
+            weights = weights.astype(np.float64, copy=False)
+        totals = weights.sum(axis=1).tolist()
+        negative = (weights < 0).any(axis=1).tolist() if not weights.min(initial=0) >= 0 else None
+        rows = np.zeros(shape, np.float32)
+        for piece, total in enumerate(totals):
+            name = self.roster.names[piece]
+            if piece in self.destroyed:
+                continue
+            if piece in self.seen:
+                rows[piece, self.seen[piece]] = 1
+            elif not abs(total) < np.inf:
+                raise FogcastError(f"the predictor gave NaN or infinite weights for {name!r}")
+            elif negative and negative[piece]:
+                raise FogcastError(f"the predictor gave negative weights for {name!r}")
+            elif total < NO_WEIGHT:  # the evidence contradicts itself
+                rows[piece] = self.anywhere(piece)
+            else:
+                np.divide(weights[piece], total, out=rows[piece])
+        return rows
+
+    def _with_floor(self, floor: np.ndarray) -> np.ndarray:
+        rows = self.foreseen + np.asarray(floor, np.float32)
+        rows /= np.maximum(rows.sum(axis=1, keepdims=True), np.float32(NO_WEIGHT))
+        for piece in (*self.seen, *self.destroyed):
+            rows[piece] = self.foreseen[piece]
+        return rows
+
+    def __getitem__(self, name: PieceName) -> PieceBelief:
+        piece = self._named.get(name if type(name) is str else _as_name(name))
+        if piece is None:
+            raise KeyError(self._why_missing(_as_name(name)))
+        row, seen = self.probabilities[piece], piece in self.seen
+        return PieceBelief(self.scenario, row, seen, self._alive[piece], self._strength[piece])
+
+    def _why_missing(self, name: str) -> str:
+        if name in self.observation.destroyed:
+            return f"{name!r} is destroyed"
+        if name in self.roster.index and self.roster.pieces[self.roster.index[name]].listed:
+            return f"{name!r} is not in play"
+        return str(unknown("piece", name, self))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._pieces)
+        return iter(self._named)
 
     def __len__(self) -> int:
-        return len(self._pieces)
+        return len(self._named)
 
     def __repr__(self) -> str:
         places = ", ".join("{}: ({}, {}) {:.0%}".format(name, *piece.top(1)[0]) for name, piece in self.items())
         return f"Belief(stage {self.observation.stage}; {places})"
 
     def _repr_png_(self) -> bytes:
-        from fogcast.render.pictures import belief_png
+        from ..render.pictures import belief_png
 
         return belief_png(self)
 
     @cached_property
-    def _unseen(self) -> np.ndarray:
-        """[enemy pieces, hexes] the chance that we would not see a piece there now."""
-        viewer = Perspective(self.scenario, self.side, self.sight)
-        seen = {self.roster.index[name]: viewer.board.flat(state.hex) for name, state in self.observation.seen.items()}
-        return viewer.miss(viewer.blind if self.forecast else viewer.watched(self.observation), seen)
+    def alive(self) -> np.ndarray:
+        """[pieces] the chance that each is in play."""
+        return np.array(self._alive)
 
-    def _carrier(self, piece: int, probabilities: np.ndarray) -> int | None:
-        """The living carrier that shares the most probability with `piece`."""
-        living = [carrier for carrier in self.roster.carriers[piece] if self.roster.names[carrier] in self._pieces]
-        return max(
-            living, key=lambda carrier: np.minimum(probabilities[piece], probabilities[carrier]).sum(), default=None
-        )
+    @cached_property
+    def strength(self) -> np.ndarray:
+        """[pieces] what each is thought to have left."""
+        return np.array(self._strength)
+
+    @cached_property
+    def unseen(self) -> np.ndarray:
+        """[pieces, hexes] the chance that we would not see a piece there now. A forecast looks past our sight."""
+        viewer = Perspective(self.scenario, self.side, self.sight)
+        return viewer.miss(viewer.blind if self.forecast else viewer.watched(self.observation), self.seen)
+
+    def anywhere(self, piece: int) -> np.ndarray:
+        """[hexes] for a piece of which nothing is known: wherever it can stand, and out of our sight if possible."""
+        board = self.scenario.board
+        can_stand = board.passable(self.roster.pieces[piece].travel)
+        choices = self.unseen[piece] * can_stand, can_stand, board.exists
+        weights = next(choice for choice in choices if choice.any())
+        return weights / weights.sum()
+
+    @cached_property
+    def presence(self) -> Presence:
+        """The pieces taken together, for questions about all of them."""
+        return Presence(self, self.probabilities)
 
     def chance_in(self, hexes: Iterable[Hex]) -> float:
-        """The chance that any enemy is on one of `hexes`, under the same assumptions as `sample`."""
-        inside = self.probabilities[:, _flat(self.scenario.board, hexes)].astype(np.float64)
-        empty = 1 - inside.sum(axis=1)  # [pieces]; for a passenger, given that its carrier is outside
-        for piece in range(len(self.roster)):
-            if (carrier := self._carrier(piece, self.probabilities)) is not None and empty[carrier] > 0:
-                rider, vehicle = self.probabilities[piece], self.probabilities[carrier]
-                apart = max(np.maximum(rider - vehicle, 0).sum(), 1e-12)
-                alone_inside = np.maximum(inside[piece] - inside[carrier], 0).sum() / apart
-                left_outside = apart - np.maximum(inside[carrier] - inside[piece], 0).sum()
-                empty[piece] = 1 - alone_inside * left_outside / empty[carrier]
-        return float(1 - np.clip(empty, 0, 1).prod())
+        """The chance that any enemy is on one of `hexes`."""
+        return self.presence.chance_in(flat_hexes(self.scenario, hexes))
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        return Sampler(self)
+
+    def draw(self, count: int, seed: int | np.random.Generator | None = None) -> Worlds:
+        """What `sample` gives, as arrays."""
+        return self._sampler.draw(count, seed)
 
     def sample(self, count: int, seed: int | np.random.Generator | None = None) -> list[dict[str, Hex]]:
-        """Whole worlds: a hex for each living enemy, none of them where we would see it.
-
-        A passenger is with its carrier as often as their two beliefs allow; other pieces are independent.
-        """
-        if count < 0:
-            raise FogcastError(f"cannot draw {count} worlds")
-        rng, roster = np.random.default_rng(seed), self.roster
-        chances = self.probabilities.astype(np.float64)
-        living = [roster.index[name] for name in self]
-        for piece, belief in zip(living, self.values()):
-            possible = chances[piece] * (self._unseen[piece] > 0)
-            chances[piece] = normalised(chances[piece] if belief.seen or not possible.any() else possible)
-
-        def draw(weights: np.ndarray) -> np.ndarray:
-            held = np.cumsum(weights)
-            return np.searchsorted(held, rng.random(count) * held[-1], side="right")
-
-        places = {piece: draw(chances[piece]) for piece in living}
-        for piece in living:
-            if (carrier := self._carrier(piece, chances)) is not None:
-                at, apart = places[carrier], np.maximum(chances[piece] - chances[carrier], 0)
-                aboard = rng.random(count) * chances[carrier, at] < chances[piece, at]
-                places[piece] = np.where(aboard, at, draw(apart) if apart.any() else places[piece])
-        board = self.scenario.board
-        columns = [zip(board.row[places[piece]].tolist(), board.col[places[piece]].tolist()) for piece in living]
-        return [dict(zip(self, world)) for world in zip(*columns)] if living else [{} for _ in range(count)]
+        """Whole worlds that break no rule: in each, a hex for each enemy that is in play there."""
+        return self.draw(count, seed).named(self.roster, self.scenario.board)

@@ -1,0 +1,88 @@
+"""One enemy piece's share of a belief."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..board import Board, Hex
+from ..errors import FogcastError, fault
+from ..game import Scenario
+from ..game.numbering import whole
+
+
+def flat_hexes(scenario: Scenario, hexes: Iterable[Any]) -> np.ndarray:
+    """[distinct hexes] ascending, from hexes as users give them."""
+    if isinstance(hexes, str) or not isinstance(hexes, Iterable):
+        raise fault("hexes", f"expected a list of hexes, not {str(hexes)[:40]!r}")
+    board = scenario.board
+    if isinstance(hexes, np.ndarray) and hexes.dtype == bool and hexes.shape == (board.rows, board.cols):
+        return np.flatnonzero(hexes.ravel() & board.exists)
+    distinct = {board.flat(scenario.hex_of(place, "hexes")) for place in hexes}
+    return np.array(sorted(distinct), np.intp)
+
+
+def likeliest(chances: np.ndarray, count: int) -> np.ndarray:
+    """[up to count] places in chances [hexes], the highest first, ties in order. Zeros are left out."""
+    if count <= 0:
+        return np.empty(0, np.intp)
+    cut = max(len(chances) - count, 0)
+    least = np.partition(chances, cut)[cut]
+    hexes = (chances >= least if least > 0 else chances > 0).nonzero()[0]
+    return hexes[(-chances[hexes]).argsort(kind="stable")[:count]]
+
+
+def listed(board: Board, hexes: np.ndarray, values: np.ndarray) -> list[tuple[int, int, float]]:
+    """(row, col, value) for flat `hexes` and their `values`."""
+    return list(zip(board.row[hexes].tolist(), board.col[hexes].tolist(), values.tolist()))
+
+
+@dataclass(eq=False, slots=True)
+class PieceBelief:
+    """Where one piece is, given that it is in play."""
+
+    scenario: Scenario
+    flat: np.ndarray  # [hexes] sums to 1
+    seen: bool
+    alive: float  # the chance that it is in play
+    strength: float  # what it is thought to have left
+
+    @property
+    def board(self) -> Board:
+        return self.scenario.board
+
+    @property
+    def grid(self) -> np.ndarray:
+        """[rows, cols]"""
+        return self.flat.reshape(self.board.rows, self.board.cols)
+
+    def best(self, count: int) -> np.ndarray:
+        """[up to count] flat hexes, likeliest first, ties in row-major order. Impossible hexes are left out."""
+        count = whole(count, "count")
+        if self.seen and count > 0:
+            return self.flat.argmax(0, keepdims=True)
+        return likeliest(self.flat, count)
+
+    def top(self, count: int = 10) -> list[tuple[int, int, float]]:
+        """(row, col, probability) of the likeliest hexes."""
+        hexes = self.best(count)
+        return listed(self.scenario.board, hexes, self.flat[hexes])
+
+    def rank(self, place: Hex) -> int:
+        """1 for the likeliest hex. Ties go to the hex that comes first, row by row, as in `top`."""
+        hex = self.board.flat(self.scenario.hex_of(place))
+        chance = self.flat[hex]
+        return int(np.count_nonzero(self.flat[:hex] >= chance) + np.count_nonzero(self.flat[hex:] > chance)) + 1
+
+    def region(self, probability: float) -> list[Hex]:
+        """The smallest set of hexes that holds `probability`, likeliest first."""
+        if not 0 <= probability <= 1:
+            raise FogcastError(f"a probability lies between 0 and 1, not {probability}")
+        hexes = self.best(self.board.size)
+        held = np.concatenate([[0], np.cumsum(self.flat[hexes], dtype=np.float64)])
+        enough = probability * held[-1] * (1 if probability == 1 else 1 - 1e-7)  # float32 rounds 0.5 + 0.3 below 0.8
+        return [self.board.unflat(index) for index in hexes[: np.searchsorted(held, enough)]]
+
+    def chance_in(self, hexes: Iterable[Hex]) -> float:
+        return min(float(self.flat[flat_hexes(self.scenario, hexes)].sum()), 1.0)
