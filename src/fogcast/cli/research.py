@@ -64,6 +64,8 @@ def evaluate(
     history: options.HistoryPath = None,
     bare: Annotated[bool, Option("--bare", help="Give only hexes: no attribute, objective or shot.")] = False,
     allow_trained: Annotated[bool, Option("--allow-trained", help="Score games that a model learnt from.")] = False,
+    counted: options.Counted = None,
+    trust_code: options.TrustCode = False,
     reliability: Annotated[Path | None, Option(help="Draw the reliability plot here.")] = None,
     as_json: options.AsJson = False,
     force: options.Force = False,
@@ -73,7 +75,9 @@ def evaluate(
     from fogcast.cli.results import print_results
 
     options.check_outputs(force, reliability)
-    results = evaluation.evaluate(dataset, model or [None], split, sight, history, bare, allow_trained)
+    results = evaluation.evaluate(
+        dataset, model, split, sight, history, bare, allow_trained, counted=counted, trust_code=trust_code
+    )
     if as_json:
         print_json(results)
     else:

@@ -6,6 +6,7 @@ from fogcast.cli.printing import say, table
 
 Result = dict[str, Any]
 SUBSETS = {
+    "per_move": "Once a move",
     "contact": "Contact phase",
     "with_earlier_games": "Opponents with earlier games",
     "without_earlier_games": "Opponents with none",

@@ -1,42 +1,41 @@
-"""From outcomes to figures, with 95% intervals by bootstrap over whole games."""
-
-from typing import Any
+"""From the outcomes of location predictions to figures."""
 
 import numpy as np
 
+from fogcast.evaluation.intervals import Figures, estimate, totals
+from fogcast.evaluation.outcomes import covered, hits, log_loss
 from fogcast.game import Scenario
 
 TOP_K = (1, 3, 5, 10, 15, 50)
 REGIONS = (50, 90)  # per cent
 BINS = 10
-RESAMPLES = 1000
-Figures = dict[str, Any]
 
 
-def _sums(outcomes: np.ndarray, groups: np.ndarray, shape: tuple[int, int], *values: np.ndarray | None) -> np.ndarray:
-    """[values, games, groups]; None counts."""
-    cells = outcomes["game"].astype(np.int64) * shape[1] + groups
-    return np.stack([np.bincount(cells, value, shape[0] * shape[1]).reshape(shape) for value in values]).astype(float)
+def _bin(chances: np.ndarray) -> np.ndarray:
+    return np.minimum(chances * BINS, BINS - 1).astype(np.intp)
 
 
-def _bin(outcomes: np.ndarray) -> np.ndarray:
-    return np.minimum(outcomes["confidence"] * BINS, BINS - 1).astype(np.intp)
+def measure(outcomes: np.ndarray, scenario: Scenario, weights: np.ndarray, protocol: str = "papers") -> Figures:
+    """Each metric's draws, on the outcomes that `protocol` ("papers" or "per_move") scores.
 
+    `weights` [draws, games] says how often each draw takes each game.
+    """
+    if not outcomes[protocol].all():
+        outcomes = outcomes[outcomes[protocol]]
+    # The papers average top-k over pieces, and both sides' tank1 are one piece to them. `per_move` pools its targets.
+    names = [piece.name if protocol == "papers" else "" for piece in scenario.pieces]
+    groups, group_of = np.unique(names, return_inverse=True)
+    found = [hits(outcomes, k) for k in TOP_K]
+    count, *top = totals(outcomes, weights, group_of[outcomes["piece"]], len(groups), None, *found)
 
-def measure(outcomes: np.ndarray, scenario: Scenario, weights: np.ndarray) -> Figures:
-    """Every metric as an array [draws], where `weights` [draws, games] says how often each draw takes each game."""
-    # Pieces of one name, such as both sides' tank1, count as one piece, as in the papers.
-    names, by_name = np.unique([piece.name for piece in scenario.pieces], return_inverse=True)
-    games, hit = weights.shape[1], outcomes["rank"] == 1
-    hits = (outcomes["rank"] <= k for k in TOP_K)
-    count, *top = weights @ _sums(outcomes, by_name[outcomes["piece"]], (games, len(names)), None, *hits)
-    covered = (outcomes["ahead"] < region / 100 for region in REGIONS)
-    values = (outcomes["confidence"] - hit, outcomes["nll"], outcomes["distance"], *covered)
-    gap, nll, distance, *coverage = weights @ _sums(outcomes, _bin(outcomes), (games, BINS), *values)
+    overconfidence = outcomes["confidence"] - found[0]
+    inside = [covered(outcomes, region / 100) for region in REGIONS]
+    values = (overconfidence, log_loss(outcomes), outcomes["distance"], *inside)
+    gap, nll, distance, *coverage = totals(outcomes, weights, _bin(outcomes["confidence"]), BINS, *values)
     with np.errstate(invalid="ignore"):  # a draw may hold no target
         total, pieces = count.sum(axis=1), (count > 0).sum(axis=1)
         return {
-            "top": {str(k): (found / np.maximum(count, 1)).sum(axis=1) / pieces for k, found in zip(TOP_K, top)},
+            "top": {str(k): (right / np.maximum(count, 1)).sum(axis=1) / pieces for k, right in zip(TOP_K, top)},
             "nll": nll.sum(axis=1) / total,
             "distance": distance.sum(axis=1) / total,
             "calibration_error": np.abs(gap).sum(axis=1) / total,
@@ -44,50 +43,57 @@ def measure(outcomes: np.ndarray, scenario: Scenario, weights: np.ndarray) -> Fi
         }
 
 
-def _each(function: Any, *figures: Figures) -> Figures:
-    return {
-        name: _each(function, *(each[name] for each in figures))
-        if isinstance(value, dict)
-        else function(*(each[name] for each in figures))
-        for name, value in figures[0].items()
-    }
-
-
-def interval(draws: np.ndarray) -> list[float]:
-    return np.nanpercentile(draws[1:], [2.5, 97.5]).tolist()
-
-
-def resamples(games: int) -> np.ndarray:
-    """[1 + RESAMPLES, games]: the games as they are, then the bootstrap's draws, the same for every model."""
-    draws = np.random.default_rng(0).multinomial(games, np.full(games, 1 / games), RESAMPLES)
-    return np.vstack([np.ones(games), draws])
-
-
 def figures(
-    outcomes: np.ndarray, scenario: Scenario, weights: np.ndarray, against: np.ndarray | None = None
+    outcomes: np.ndarray,
+    scenario: Scenario,
+    weights: np.ndarray,
+    against: np.ndarray | None = None,
+    protocol: str = "papers",
+    where: np.ndarray | bool = True,
 ) -> Figures | None:
-    """The figures and their intervals or, given another model's outcomes, the paired differences from them."""
-    if not len(outcomes):
-        return None
-    draws = measure(outcomes, scenario, weights)
+    """As `estimate` gives them, on the targets that `protocol` scores and `where` [targets] marks."""
+    chosen = np.flatnonzero(np.atleast_2d(outcomes)[0][protocol] & where)
+    return estimate(
+        lambda rows: measure(rows, scenario, weights, protocol),
+        outcomes.take(chosen, axis=-1),
+        None if against is None else against.take(chosen, axis=-1),
+    )
+
+
+def reliability(chances: np.ndarray, happened: np.ndarray) -> list[Figures]:
+    """For each bin of `chances` [outcomes]: their mean, and how often the thing happened."""
+    bins, rows = _bin(chances), []
+    for index in np.unique(bins):
+        inside = bins == index
+        confidence, hit_rate = float(chances[inside].mean()), float(happened[inside].mean())
+        rows.append({"confidence": confidence, "hit_rate": hit_rate, "targets": int(inside.sum())})
+    return rows
+
+
+def location_result(
+    outcomes: np.ndarray, scenario: Scenario, weights: np.ndarray, against: np.ndarray | None
+) -> Figures:
+    """One model's figures, whole and in parts; given `against`, the differences from that model instead."""
+    about = np.atleast_2d(outcomes)[0]  # every seed has the same targets
+
+    def part(where: np.ndarray | bool = True, protocol: str = "papers") -> Figures | None:
+        return figures(outcomes, scenario, weights, against, protocol, where)
+
+    result = part() or {}
+    result["contact"] = part(about["stage"] >= scenario.contact)
+    result["per_move"] = part(protocol="per_move")
+    if about["remembered"].any():
+        result["with_earlier_games"] = part(about["remembered"])
+        result["without_earlier_games"] = part(~about["remembered"])
     if against is not None:
-        draws = _each(np.subtract, draws, measure(against, scenario, weights))
-    return {
-        "targets": len(outcomes),
-        **_each(lambda values: float(values[0]), draws),
-        "intervals": _each(interval, draws),
-    }
+        return result
 
-
-def reliability(outcomes: np.ndarray) -> list[Figures]:
-    """For each bin of the likeliest hex's probability: its mean, and how often that hex was right."""
-    bins = _bin(outcomes)
-    groups = (outcomes[bins == index] for index in np.unique(bins))
-    return [
-        {
-            "confidence": float(rows["confidence"].mean()),
-            "hit_rate": float((rows["rank"] == 1).mean()),
-            "targets": len(rows),
-        }
-        for rows in groups
-    ]
+    names, name_of = np.unique([piece.name for piece in scenario.pieces], return_inverse=True)
+    named = name_of[about["piece"]]
+    by_piece = {str(names[name]): part(named == name) for name in dict.fromkeys(name_of.tolist())}
+    result["by_piece"] = {name: found for name, found in by_piece.items() if found}
+    stages = np.unique(about["stage"][about["papers"]])
+    result["by_stage"] = {str(stage): part(about["stage"] == stage) for stage in stages}
+    scored = outcomes[outcomes["papers"]]
+    result["reliability"] = reliability(scored["confidence"], hits(scored, 1))
+    return result

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from fogcast.evaluation.metrics import interval, measure
+from fogcast.evaluation.intervals import interval
+from fogcast.evaluation.metrics import measure
 from fogcast.game import Scenario
 from fogcast.workflows.experiments import CNN_DEPTH_RUNS, ELP_DEPTH_RUNS
 

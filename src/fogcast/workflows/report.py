@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from fogcast.dataset import Dataset
 from fogcast.evaluation.benchmark import summarise
-from fogcast.evaluation.metrics import TOP_K, Figures, figures, resamples
+from fogcast.evaluation.intervals import Figures, resamples
+from fogcast.evaluation.metrics import TOP_K, figures
 from fogcast.files import write_text
 from fogcast.game import observe
 from fogcast.registry.saved import ModelManifest
