@@ -13,17 +13,24 @@ from fogcast.game import Scenario
 from fogcast.networks.cnn_gru import CnnGru
 from fogcast.networks.elp_net import ElpNet
 from fogcast.networks.resnets import ResNet
+from fogcast.networks.settings import WindowSettings
 from fogcast.networks.window_predictor import WindowPredictor
 from fogcast.registry.saved import import_plugin
-from fogcast.registry.settings import CnnGruSettings, ElpNetSettings, ResNetSettings, Settings, WindowSettings
 
-_BY_SETTINGS: dict[type, type[nn.Module]] = {ResNetSettings: ResNet, CnnGruSettings: CnnGru, ElpNetSettings: ElpNet}
+CLASSES: dict[str, type[nn.Module]] = {
+    "res-tensor": ResNet,
+    "res-tensor-map": ResNet,
+    "res-tensor-vector": ResNet,
+    "cnn-gru": CnnGru,
+    "cnn-msa-gru": CnnGru,
+    "elp-net": ElpNet,
+}
 
 
-def window_network(model: str, settings: Settings, scenario: Scenario) -> nn.Module:
+def window_network(model: str, settings: WindowSettings, scenario: Scenario) -> nn.Module:
     layout = Layout.of(scenario)
-    if type(settings) in _BY_SETTINGS:
-        return _BY_SETTINGS[type(settings)](layout, settings).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if model in CLASSES:
+        return CLASSES[model](layout, settings).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     found = import_plugin(model)
     # The name may come from a saved model's manifest, so nothing but a network's constructor is ever called.
     if not (isinstance(found, type) and issubclass(found, nn.Module)):
@@ -43,8 +50,7 @@ def load_weights(network: nn.Module, path: Path) -> None:
         ) from None
 
 
-def open_window_model(model: str, settings: Settings, scenario: Scenario, weights: Path) -> WindowPredictor:
-    assert isinstance(settings, WindowSettings)
+def open_window_model(model: str, settings: WindowSettings, scenario: Scenario, weights: Path) -> WindowPredictor:
     network = window_network(model, settings, scenario)
     load_weights(network, weights)
     return WindowPredictor(scenario, network.to("cuda" if torch.cuda.is_available() else "cpu").eval(), settings.window)

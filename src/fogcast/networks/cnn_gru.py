@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from fogcast.features.papers import Layout
 from fogcast.networks.layers import GruHeads, SelfAttention, WindowNetwork, conv_stack, flattened
-from fogcast.registry.settings import CnnGruSettings
+from fogcast.networks.settings import CnnGruSettings
 
 
 class CnnGru(WindowNetwork):

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from fogcast.features.papers import Layout
 from fogcast.networks.layers import GruHeads, SelfAttention, WindowNetwork, conv_stack
-from fogcast.registry.settings import ElpNetSettings
+from fogcast.networks.settings import ElpNetSettings
 
 KERNELS = (2, 3, 6, 7, 9)
 

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from fogcast.features.papers import Layout
 from fogcast.networks.layers import WindowNetwork, conv_block, flattened
-from fogcast.registry.settings import ResNetSettings
+from fogcast.networks.settings import ResNetSettings
 
 
 class ResBlock(nn.Module):

@@ -9,8 +9,8 @@ from accelerate import Accelerator
 from torch.utils.tensorboard import SummaryWriter
 
 from fogcast.errors import FogcastError
+from fogcast.networks.settings import Settings
 from fogcast.progress import track
-from fogcast.registry.settings import Settings
 from fogcast.training.checkpoint import Checkpoint, snapshot
 from fogcast.training.task import Task
 

@@ -15,9 +15,9 @@ from fogcast.evaluation.targets import scored_frames
 from fogcast.features import papers
 from fogcast.game import SIDES, Game, Side, observe
 from fogcast.networks.build import window_network
+from fogcast.networks.settings import WindowSettings
 from fogcast.networks.window_predictor import WindowPredictor, checked_logits, tensors
 from fogcast.progress import track
-from fogcast.registry.settings import WindowSettings
 from fogcast.training.task import Task
 
 IGNORED = -100  # cross_entropy's ignore_index
