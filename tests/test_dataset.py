@@ -128,6 +128,6 @@ def test_a_newer_format_and_a_damaged_table_are_named(small, tmp_path):
     table.write_bytes(table.read_bytes()[:100])
     with pytest.raises(FogcastError, match=table.name):
         next(Dataset(tmp_path / "d").games())
-    (tmp_path / "d" / "manifest.json").write_text(json.dumps({"format": "fogcast-dataset", "version": 2}))
+    (tmp_path / "d" / "manifest.json").write_text(json.dumps({"format": "fogcast-dataset", "version": 3}))
     with pytest.raises(FogcastError, match="upgrade Fogcast"):
         Dataset(tmp_path / "d")

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from fogcast.workflows.importing import ImportReport
 
 data_app = typer.Typer(help="Get, import and inspect games.", no_args_is_help=True)
+Encoding = Annotated[
+    str | None, Option("--encoding", help="The text files' encoding, such as gbk or cp1251; guessed if left out.")
+]
 
 
 def _print_import(report: "ImportReport", out: Path) -> None:

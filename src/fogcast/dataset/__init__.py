@@ -1,7 +1,9 @@
 """Games on disk: Parquet tables under a versioned manifest."""
 
+from fogcast.dataset.decoding import Track
+from fogcast.dataset.intake import Written
 from fogcast.dataset.reader import Dataset, locate
 from fogcast.dataset.splits import SPLITS, read_split_file
-from fogcast.dataset.writer import Written, write_dataset
+from fogcast.dataset.writer import write_dataset
 
-__all__ = ["SPLITS", "Dataset", "Written", "locate", "read_split_file", "write_dataset"]
+__all__ = ["SPLITS", "Dataset", "Track", "Written", "locate", "read_split_file", "write_dataset"]

@@ -3,24 +3,40 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from fogcast.board import MAX_SIDE, TERRAINS, Layout
 from fogcast.errors import FogcastError
 from fogcast.files import read_json
 from fogcast.validation import invalid
 
-FORMAT_VERSION = 1
-FileStem = Annotated[str, Field(pattern=r"^[0-9a-f]{8}(-\d+)?$")]
+FORMAT_VERSION = 2
+FileStem = Annotated[str, Field(pattern=r"^[0-9a-f]{8}(-[0-9]{1,9})?$")]
 Model = TypeVar("Model", bound=BaseModel)
 
 
+class BoardFacts(BaseModel):
+    """What the board's table does not say. Format 1 has none of it."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    rows: Annotated[int, Field(ge=1, le=MAX_SIDE)] | None = None
+    cols: Annotated[int, Field(ge=1, le=MAX_SIDE)] | None = None
+    layout: Layout = "odd-r"
+    terrains: Annotated[tuple[str, ...], Field(max_length=127)] = TERRAINS
+
+
 class Manifest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
     format: Literal["fogcast-dataset"] = "fogcast-dataset"
-    version: int = FORMAT_VERSION
+    version: Annotated[int, Field(ge=1)] = FORMAT_VERSION
     written_by: str
     sources: list[str]
     scenario: dict[str, Any]  # `Scenario`, less its board
+    board: BoardFacts = BoardFacts()
     recorded_sight: FileStem | None = None  # names a file in `sight/`
+    recorded_rows: int | None = None  # in that file
     parts: list[FileStem]  # each names one file in each table's folder
 
 

@@ -1,20 +1,27 @@
-"""Reading a dataset, one game at a time."""
+"""Reading a dataset."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 import polars as pl
 
-from fogcast.dataset import tables
+from fogcast.dataset import boards
+from fogcast.dataset.decoding import TRACK_COLUMNS, Decoder, Track
 from fogcast.dataset.manifest import Manifest, read_manifest
+from fogcast.dataset.players import games_of
 from fogcast.dataset.splits import SPLITS
+from fogcast.dataset.tables import GAME_COLUMNS, SIZES, Changed
 from fogcast.errors import FogcastError, unknown
-from fogcast.game import Game, Scenario
+from fogcast.game import SIDES, Game, Scenario
 from fogcast.records import scenario_from
+
+ALL_COLUMNS = dict.fromkeys(("frames", "states", "shots"), ("*",))
 
 
 def data_folder() -> Path:
@@ -44,29 +51,55 @@ class Dataset:
         """An open dataset as it is; any other is opened."""
         return source if isinstance(source, Dataset) else cls(source)
 
-    def _read(self, name: str, rows: tuple[int, int | None] = (0, None)) -> pl.DataFrame:
-        path = self.path / f"{name}.parquet"
+    def _file(self, table: str, name: str | None) -> Path:
+        return self.path / "board.parquet" if table == "board" else self.path / table / f"{name}.parquet"
+
+    def _read(
+        self, table: str, name: str | None = None, columns: Sequence[str] = ("*",), games: Sequence[str] | None = None
+    ) -> pl.DataFrame:
+        """All of a file, or only the rows of `games`."""
+        path = self._file(table, name)
         try:
-            return pl.scan_parquet(path, glob=False).slice(*rows).collect()
+            # The path is never a pattern, nor is a folder's name such as `a=1` a column.
+            scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False).select(columns)
+            if games is not None:
+                scan = scan.filter(pl.col("game") == games[0] if len(games) == 1 else pl.col("game").is_in(games))
+            return scan.collect()
         except (OSError, pl.exceptions.PolarsError) as error:
             raise FogcastError(f"{path}: missing or damaged ({str(error).splitlines()[0]})") from None
 
+    @contextmanager
+    def _as_written(self, name: str | None) -> Iterator[None]:
+        """Say what changed, where the files called `name` can no longer be read rightly."""
+        advice = "Restore the file, or import the games again"
+        try:
+            yield
+        except Changed as change:
+            file = self._file(change.table, name)
+            raise FogcastError(f"{file}: changed since it was written: {change}. {advice}") from None
+        except pl.exceptions.PolarsError as error:
+            reason = str(error).splitlines()[0]
+            raise FogcastError(f"{self.path}: a table's columns were changed ({reason}). {advice}") from None
+
     @cached_property
     def scenario(self) -> Scenario:
-        board, stem = tables.board_from(self._read("board")), self.manifest.recorded_sight
-        recorded = tables.sight_from(self._read(f"sight/{stem}"), board.size) if stem else {}
-        return scenario_from(self.manifest.scenario, board, self.path / "manifest.json", recorded)
+        manifest, stem = self.manifest, self.manifest.recorded_sight
+        with self._as_written(stem):
+            board = boards.board_from(self._read("board"), manifest.board)
+            recorded = boards.sight_from(self._read("sight", stem), board.size, manifest.recorded_rows) if stem else {}
+        return scenario_from(manifest.scenario, board, self.path / "manifest.json", recorded)
 
     @cached_property
     def index(self) -> dict[str, dict[str, Any]]:
-        """By game id, its row of the `games` table, and where its other rows lie."""
+        """By game id, its row of the `games` table, and its `part`."""
         index = {}
         for part in self.manifest.parts:
-            first_frame = first_shot = 0
-            for row in self._read(f"games/{part}").to_dicts():
-                index[row["id"]] = row | {"part": part, "first_frame": first_frame, "first_shot": first_shot}
-                first_frame += row["frames"]
-                first_shot += row["shots"]
+            with self._as_written(part):
+                for row in self._read("games", part, list(GAME_COLUMNS)).cast(pl.Schema(GAME_COLUMNS)).to_dicts():
+                    _check_entry(row)
+                    if row["id"] in index:
+                        raise Changed("games", f"game {row['id']!r} is listed twice")
+                    index[row["id"]] = row | {"part": part}
         return index
 
     def __len__(self) -> int:
@@ -91,21 +124,39 @@ class Dataset:
             f"{reference!r} matches {found}; `fogcast data games` lists them, with indexes 0 to {len(self) - 1}"
         )
 
+    def played_by(self, player: str) -> list[str]:
+        """The ids of the games that `player` played, on either side. A stranger is an error."""
+        return games_of(player, self.index.values())
+
     def game(self, game_id: str) -> Game:
-        if game_id not in self.index:
-            raise FogcastError(f"{self.path}: no game {game_id!r}")
-        row, pieces = self.index[game_id], len(self.scenario.pieces)
-        spans = {
-            "frames": (row["first_frame"], row["frames"]),
-            "states": (row["first_frame"] * pieces, row["frames"] * pieces),
-            "shots": (row["first_shot"], row["shots"]),
-        }
-        return tables.game_from(
-            self.scenario, row, {name: self._read(f"{name}/{row['part']}", span) for name, span in spans.items()}
-        )
+        (game,) = self.read([game_id])
+        return game
 
     def games(self, split: str = "all") -> Iterator[Game]:
-        return map(self.game, self.ids(split))
+        return self.read(self.ids(split))
+
+    def read(self, ids: Iterable[str]) -> Iterator[Game]:
+        """These games, in the dataset's order. Each part is read once."""
+        for part, decoder in self._decoders(ids, ALL_COLUMNS):
+            with self._as_written(part):
+                yield from decoder.games()
+
+    def tracks(self, ids: Iterable[str]) -> Iterator[Track]:
+        """As `read`, but faster: only the stages and the hexes."""
+        for part, decoder in self._decoders(ids, TRACK_COLUMNS):
+            with self._as_written(part):
+                yield from decoder.tracks()
+
+    def _decoders(self, ids: Iterable[str], columns: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, Decoder]]:
+        wanted = set(ids)
+        if strangers := [game for game in wanted if game not in self.index]:
+            raise FogcastError(f"{self.path}: no game {min(strangers)!r}")
+        chosen = (row for game, row in self.index.items() if game in wanted)
+        for part, group in groupby(chosen, key=lambda row: row["part"]):
+            entries = list(group)
+            games = [entry["id"] for entry in entries]
+            tables = {table: self._read(table, part, names, games) for table, names in columns.items()}
+            yield part, Decoder(self.scenario, entries, tables)
 
     def info(self) -> dict[str, Any]:
         scenario, rows = self.scenario, self.index.values()
@@ -126,3 +177,12 @@ class Dataset:
             "written_by": self.manifest.written_by,
             "bytes": sum(path.stat().st_size for path in self.path.rglob("*.parquet")),
         }
+
+
+def _check_entry(row: Mapping[str, Any]) -> None:
+    """A row of the `games` table."""
+    for name, allowed in (("split", SPLITS), ("winner", (*SIDES, "draw", None))):
+        if row[name] not in allowed:
+            raise Changed("games", f"game {row['id']!r} has the {name} {row[name]!r}")
+    if any(row[name] is None for name in ("id", *SIZES)) or row["frames"] < 1:
+        raise Changed("games", f"game {row['id']!r} lacks its id or its counts")

@@ -1,6 +1,7 @@
 """Which games train, validate and test."""
 
 import hashlib
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -10,6 +11,11 @@ from fogcast.files import read_json
 
 SHARES = {"train": 0.75, "test": 0.15, "val": 0.10}
 SPLITS = ("train", "val", "test")
+
+
+def split_key(game: str) -> str:
+    """An id as it is matched with a split file's, whatever an editor did to its spaces and accents."""
+    return " ".join(unicodedata.normalize("NFC", game).split())
 
 
 def read_split_file(path: Path) -> dict[str, str]:
@@ -24,7 +30,7 @@ def read_split_file(path: Path) -> dict[str, str]:
             raise FogcastError(f"{path}: {unknown('split', key, SPLITS)}")
         if not isinstance(ids, list) or not all(isinstance(game, str | int) for game in ids):
             raise FogcastError(f"{path}, {key}: expected a list of game ids")
-        for game in (str(game).replace("\xa0", " ").strip() for game in ids):
+        for game in (split_key(str(game)) for game in ids):
             if assigned.setdefault(game, split) != split:
                 raise FogcastError(f"{path}, {key}: game {game!r} is also in {assigned[game]}")
     return assigned

@@ -1,121 +1,123 @@
-"""Between the arrays of `Board` and `Game` and the rows of the Parquet tables."""
+"""The Parquet tables of games: their columns, and their rows from the arrays of `Game`."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from fogcast.board import TERRAINS, Board
-from fogcast.game import ATTRIBUTES, DESTROYED, SIDES, UNKNOWN, Game, Scenario
-from fogcast.game.game import FLAGS
+from fogcast.game import ATTRIBUTES, SIDES, UNKNOWN, Game, Scenario
+from fogcast.game.game import CARRIER, FLAGS, WAITING
 
 ABOUT = {"winner": pl.String(), "red_player": pl.String(), "blue_player": pl.String(), "started": pl.Datetime("us")}
-GAME_TABLES = ("frames", "states", "shots")
+SIZES = {"stages": pl.Int32(), "frames": pl.Int32(), "shots": pl.Int32()}
+GAME_COLUMNS = {"id": pl.String(), "split": pl.String()} | ABOUT | SIZES | {"digest": pl.String()}
+PART_TABLES = ("games", "frames", "states", "shots")
 
 
-def board_table(board: Board) -> pl.DataFrame:
-    terrain = pl.Series(TERRAINS).gather(board.terrain)
-    return pl.DataFrame(
-        {
-            "row": board.row,
-            "col": board.col,
-            "terrain": terrain,
-            "height": board.height,
-            "road": board.road,
-            "cost": board.cost,
-        }
-    )
+class Changed(Exception):
+    """A table is not as Fogcast wrote it, in a way that loses something."""
+
+    def __init__(self, table: str, problem: str) -> None:
+        super().__init__(problem)
+        self.table = table
 
 
-def board_from(table: pl.DataFrame) -> Board:
-    terrain = table["terrain"].replace_strict(TERRAINS, range(len(TERRAINS))).to_numpy()
-    rest = (table[name].to_numpy() for name in ("height", "road", "cost"))
-    return Board(table["row"][-1] + 1, table["col"][-1] + 1, terrain, *rest)
+def names_of(names: Sequence[str], codes: np.ndarray) -> pl.Series:
+    """Null where the code is -1."""
+    return pl.Series([None, *names], dtype=pl.String).gather(codes.astype(np.int32) + 1)
 
 
-def sight_table(recorded: Mapping[str, Mapping[int, np.ndarray]]) -> pl.DataFrame:
-    rows = [
-        (sight, observer, [np.flatnonzero(mask).tolist() for mask in masks])
-        for sight, table in recorded.items()
-        for observer, masks in sorted(table.items())
-    ]
-    schema = {"sight": pl.String(), "observer": pl.Int32(), "visible": pl.List(pl.List(pl.Int32))}
-    return pl.DataFrame(rows, schema, orient="row")
+def codes_of(column: pl.Series, names: Sequence[str], table: str, blank: int | None = None) -> np.ndarray:
+    """[rows] each value's place in `names`. A null is `blank`, or a fault if that is None."""
+    codes = column.cast(pl.String).cast(pl.Enum(names), strict=False).to_physical().cast(pl.Int32)
+    if codes.null_count() > (0 if blank is None else column.null_count()):
+        strangers = column.filter(codes.is_null()).sort(nulls_last=True)
+        raise Changed(table, f"`{column.name}` holds {strangers[0]!r}, which the dataset does not know")
+    return (codes if blank is None else codes.fill_null(blank)).to_numpy()
 
 
-def sight_from(table: pl.DataFrame, size: int) -> dict[str, dict[int, np.ndarray]]:
-    recorded: dict[str, dict[int, np.ndarray]] = {}
-    for sight, observer, visible in table.iter_rows():
-        masks = recorded.setdefault(sight, {})[observer] = np.zeros((len(visible), size), bool)
-        for mask, hexes in zip(masks, visible):
-            mask[hexes] = True
-    return recorded
+def digest_of(scenario: Scenario, stage: np.ndarray, hexes: np.ndarray) -> str:
+    """Of a game's moves. It stays the same when other games add pieces to the roster."""
+    listed = np.array([piece.listed for piece in scenario.pieces], bool)
+    takes_part = listed | (hexes != WAITING).any(axis=0)
+    content = stage.astype("<i2").tobytes() + hexes[:, takes_part].astype("<i4").tobytes()
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
-def _names(names: Sequence[str], indices: np.ndarray) -> pl.Series:
-    """Null where the index is -1."""
-    return pl.Series([None, *names], dtype=pl.String).gather(indices.astype(np.int32) + 1)
+def games_row(scenario: Scenario, game: Game) -> dict[str, Any]:
+    """All but its split."""
+    row = {"id": game.id} | {name: getattr(game, name) for name in ABOUT}
+    row |= {"stages": int(game.stage[-1]), "frames": len(game), "shots": len(game.shots)}
+    return row | {"digest": digest_of(scenario, game.stage, game.hexes)}
 
 
-def game_tables(scenario: Scenario, game: Game) -> dict[str, pl.DataFrame]:
-    count, names = len(scenario.pieces), [piece.name for piece in scenario.pieces]
-    sides = [piece.side for piece in scenario.pieces]
-    frame = np.arange(len(game), dtype=np.int32)
-    frames = {
+def game_tables(scenario: Scenario, games: Sequence[Game]) -> dict[str, pl.DataFrame]:
+    """`frames`, `states` and `shots`. A game may lack the last pieces of `scenario`, which joined after it."""
+    return {"frames": _frames(games), "states": _states(scenario, games), "shots": _shots(scenario, games)}
+
+
+def _ids(games: Sequence[Game], rows: Sequence[int]) -> pl.Series:
+    return names_of([game.id for game in games], np.arange(len(games)).repeat(rows))
+
+
+def _frames(games: Sequence[Game]) -> pl.DataFrame:
+    ticks = np.concatenate([np.full(len(game), -1) if game.tick is None else game.tick for game in games])
+    columns = {
+        "game": _ids(games, [len(game) for game in games]),
+        "frame": np.concatenate([np.arange(len(game), dtype=np.int32) for game in games]),
+        "stage": np.concatenate([game.stage for game in games]).astype(np.int16),
+        "tick": _known(ticks.astype(np.int32)),
+        "scored": np.concatenate([game.scored for game in games]),
+    }
+    for number, holder in enumerate(np.concatenate([game.holders for game in games]).T, 1):
+        columns[f"objective{number}"] = names_of(SIDES, holder)
+    return pl.DataFrame(columns)
+
+
+def _known(values: np.ndarray) -> pl.Series:
+    """Null for UNKNOWN."""
+    return pl.DataFrame({"value": values}).select(pl.when(pl.col("value") != UNKNOWN).then("value")).to_series()
+
+
+def _states(scenario: Scenario, games: Sequence[Game]) -> pl.DataFrame:
+    """A waiting piece has no row, so a game's rows stay right when the roster grows."""
+    present = [game.hexes != WAITING for game in games]
+    frame, column = np.concatenate([np.nonzero(mask) for mask in present], axis=1)
+    hexes = np.concatenate([game.hexes[mask] for game, mask in zip(games, present)])
+    attributes = np.concatenate([game.attributes[mask] for game, mask in zip(games, present)]).astype(np.int16)
+    attributes[hexes < 0] = UNKNOWN
+
+    board, names = scenario.board, [piece.name for piece in scenario.pieces]
+    side = np.array([SIDES.index(piece.side) for piece in scenario.pieces], np.int8)[column]
+    columns = {
+        "game": _ids(games, [int(mask.sum()) for mask in present]),
+        "frame": frame.astype(np.int32),
+        "side": names_of(SIDES, side),
+        "piece": names_of(names, column),
+        "row": _known(np.where(hexes < 0, UNKNOWN, board.row[hexes]).astype(np.int16)),
+        "col": _known(np.where(hexes < 0, UNKNOWN, board.col[hexes]).astype(np.int16)),
+    }
+    for name, values in zip(ATTRIBUTES[:CARRIER], attributes.T):
+        columns[name] = _known(values).cast(pl.Boolean if name in FLAGS else pl.Int16)
+    carrier = attributes[:, CARRIER].copy()  # from its place in the side's roster to its place among all pieces
+    for index, name in enumerate(SIDES):
+        riding = (side == index) & (carrier >= 0)
+        carrier[riding] = scenario.rosters[name].columns[carrier[riding]]
+    return pl.DataFrame(columns | {"carrier": names_of(names, carrier)})
+
+
+def _shots(scenario: Scenario, games: Sequence[Game]) -> pl.DataFrame:
+    names, sides = [piece.name for piece in scenario.pieces], [piece.side for piece in scenario.pieces]
+    frame, shooter, target, loss = np.concatenate([game.shots for game in games]).astype(np.int32).T
+    columns = {
+        "game": _ids(games, [len(game.shots) for game in games]),
         "frame": frame,
-        "stage": game.stage,
-        "tick": pl.Series([None] * len(game) if game.tick is None else game.tick, dtype=pl.Int32),
-        "scored": game.scored,
-    } | {f"objective{index + 1}": _names(SIDES, holder) for index, holder in enumerate(game.holders.T)}
-
-    hexes, values = game.hexes.ravel(), game.attributes.reshape(-1, len(ATTRIBUTES))
-    column = np.tile(np.arange(count), len(game))
-    carrier = values[:, -1].copy()
-    for roster in scenario.rosters.values():
-        riding = np.isin(column, roster.columns) & (carrier >= 0)
-        carrier[riding] = roster.columns[values[riding, -1]]
-    numbers = {"row": scenario.board.row[hexes], "col": scenario.board.col[hexes]} | dict(
-        zip(ATTRIBUTES[:-1], values.T)
-    )
-    states = {"frame": frame.repeat(count), "side": _names(sides, column), "piece": _names(names, column)}
-    for name, array in numbers.items():
-        known = pl.Series(array.astype(np.int16)).scatter(np.flatnonzero((hexes < 0) | (array == UNKNOWN)), None)
-        states[name] = known.cast(pl.Boolean) if name in FLAGS else known
-    states["carrier"] = _names(names, carrier)
-
-    at, shooter, target, loss = game.shots.T
-    shots = {
-        "frame": at, "side": _names(sides, shooter), "shooter": _names(names, shooter),
-        "target_side": _names(sides, target), "target": _names(names, target), "loss": loss,
-    }  # fmt: skip
-    tables: dict[str, Any] = {"frames": frames, "states": states, "shots": shots}
-    return {name: pl.DataFrame(table).insert_column(0, pl.lit(game.id).alias("game")) for name, table in tables.items()}
-
-
-def game_from(scenario: Scenario, about: Mapping[str, Any], tables: Mapping[str, pl.DataFrame]) -> Game:
-    frames, states, shots = (tables[name] for name in GAME_TABLES)
-    shape = (len(frames), len(scenario.pieces))
-    numbers = states.select(pl.col("row", "col", *ATTRIBUTES[:-1]).cast(pl.Int16).fill_null(UNKNOWN)).to_numpy()
-    carrier, carriers = np.full(shape, UNKNOWN, np.int16), states["carrier"]
-    for name in carriers.drop_nulls().unique():
-        riding = (carriers == name).fill_null(False).to_numpy().reshape(shape)
-        for roster in scenario.rosters.values():
-            carrier[riding & np.isin(np.arange(shape[1]), roster.columns)] = roster.index.get(name, UNKNOWN)
-    row, col = numbers[:, 0].astype(np.int32), numbers[:, 1]
-    holders = [[UNKNOWN if side is None else SIDES.index(side) for side in frames[name]] for name in frames.columns[5:]]
-    column = {(piece.side, piece.name): index for index, piece in enumerate(scenario.pieces)}
-    fired = [
-        (at, column[a, shooter], column[b, target], loss) for _, at, a, shooter, b, target, loss in shots.iter_rows()
-    ]
-    return Game(
-        about["id"],
-        frames["stage"].to_numpy(),
-        frames["scored"].to_numpy(),
-        np.where(row < 0, DESTROYED, row * scenario.board.cols + col).reshape(shape),
-        np.concatenate([numbers[:, 2:].reshape(*shape, -1), carrier[..., None]], axis=-1),
-        np.array(holders, np.int8).reshape(-1, len(frames)).T,
-        np.array(fired, np.int32).reshape(-1, 4),
-        None if frames["tick"].null_count() else frames["tick"].to_numpy(),
-        **{name: about[name] for name in ABOUT},
-    )
+        "side": names_of(sides, shooter),
+        "shooter": names_of(names, shooter),
+        "target_side": names_of(sides, target),
+        "target": names_of(names, target),
+        "loss": loss,
+    }
+    return pl.DataFrame(columns)

@@ -17,6 +17,9 @@ class Source:
 
     format: str
     scenario: Scenario
-    readers: Mapping[str, Callable[[], Game]]  # by game id
+    # By a label that no two share, such as a file's path. A game that brings unlisted pieces comes with its own
+    # scenario, from `scenario.joined_by`.
+    readers: Mapping[str, Callable[[], Game | tuple[Game, Scenario]]]
     mended: Counter[str] = field(default_factory=Counter)  # filled as games are read
     gaps: list[str] = field(default_factory=list)  # where the files disagree with each other
+    notes: list[str] = field(default_factory=list)  # whole sentences, such as that a column was not used

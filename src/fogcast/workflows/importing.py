@@ -55,7 +55,7 @@ def import_games(
     return report
 
 
-def _games(sources: Iterator[Source], scenario: Scenario, report: ImportReport) -> Iterator[Game]:
+def _games(sources: Iterator[Source], scenario: Scenario, report: ImportReport) -> Iterator[Game | tuple[Game, Scenario]]:
     count = 0
     for source in sources:
         if source.scenario.fingerprint != scenario.fingerprint:
