@@ -1,224 +1,203 @@
-"""Maps and heat maps, drawn with Matplotlib."""
+"""Pictures of scenarios and of beliefs."""
 
 import io
+import itertools
 import math
 import warnings
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter
 
 from fogcast.belief import Belief
 from fogcast.belief.knowledge import Perspective
-from fogcast.board import TERRAINS, Board, Hex
+from fogcast.board import Hex
 from fogcast.errors import FogcastError
 from fogcast.files import atomic
-from fogcast.game import Piece, Scenario, Side, other
-from fogcast.render import style
+from fogcast.game import Piece, Scenario, other
+from fogcast.render import drawing, names, style
+from fogcast.render.drawing import Window
+from fogcast.render.sheet import Thumbnail, contact_sheet
 
-_ANGLES = np.radians(30 - 60 * np.arange(7))  # corners d and d + 1 bound the edge towards neighbour d
-CORNERS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1) / 3**0.5
-HEAT = ScalarMappable(LogNorm(style.FAINTEST, 1), LinearSegmentedColormap.from_list("heat", style.HEAT))
-TRUTH = {
-    "marker": "o",
-    "markersize": 13,
-    "markerfacecolor": "none",
-    "markeredgecolor": "#00a878",
-    "markeredgewidth": 2.4,
-    "linestyle": "",
-}
-Window = tuple[np.ndarray, np.ndarray]  # the least and the greatest x, y
-
-
-def _fill(axes: Axes, board: Board, hexes: np.ndarray, **look: object) -> None:
-    axes.add_collection(PolyCollection(board.centres[hexes, None] + CORNERS, **look), autolim=False)  # type: ignore[arg-type]
-
-
-def _window(board: Board, hexes: Iterable[int], margin: float = 3) -> Window:
-    points = board.centres[list(hexes) or slice(None)]
-    return np.maximum(points.min(axis=0) - margin, -0.7), np.minimum(
-        points.max(axis=0) + margin, board.centres.max(axis=0) + 0.7
-    )
-
-
-def _draw_map(axes: Axes, scenario: Scenario, window: Window) -> None:
-    board, (low, high) = scenario.board, window
-    shown = np.flatnonzero(((board.centres > low - 1) & (board.centres < high + 1)).all(axis=1))
-    _fill(axes, board, shown, facecolors=style.ground_colours(board)[shown], edgecolors="#00000014", linewidths=0.3)
-    axes.add_collection(
-        LineCollection(list(board.centres[style.road_links(board)]), colors=style.ROAD, linewidths=0.9, alpha=0.7)
-    )
-    axes.plot(
-        *board.centres[scenario.objective_hexes].T,
-        "*",
-        markersize=12,
-        color="white",
-        markeredgecolor=style.INK,
-        zorder=4,
-    )
-    rows = np.unique(board.row[shown])
-    rows = rows[rows % (5 if len(rows) < 70 else 10) == 0]
-    axes.set_yticks(board.centres[rows * board.cols, 1], map(str, rows))
-    axes.set(xlim=(low[0], high[0]), ylim=(high[1], low[1]), aspect="equal")  # after the ticks, which widen them
-    axes.tick_params(length=0, labelsize=8, colors="#666666")
-    axes.spines[:].set_visible(False)
-
-
-def _outline(axes: Axes, board: Board, inside: np.ndarray, colour: str) -> None:
-    """Tint the hexes of `inside` [hexes] bool, and draw the line around them."""
-    _fill(axes, board, np.flatnonzero(inside), facecolors=colour, alpha=0.09, linewidths=0)
-    hexes, ways = np.nonzero(inside[:, None] & ~np.append(inside, False)[board.neighbours])
-    edges = board.centres[hexes, None] + np.stack([CORNERS[ways], CORNERS[ways + 1]], axis=1)
-    axes.add_collection(LineCollection(list(edges), colors=colour, linewidths=0.7, alpha=0.7))
-
-
-def _counters(axes: Axes, board: Board, places: Mapping[str, Hex], side: Side) -> None:
-    stacks = defaultdict(list)
-    for name, place in places.items():
-        stacks[board.flat(place)].append(style.short_name(name))
-    box = {"boxstyle": "round,pad=0.15", "facecolor": style.SIDE_COLOURS[side], "edgecolor": "white", "linewidth": 0.6}
-    for hex, names in stacks.items():
-        x, y = board.centres[hex]
-        axes.text(
-            x,
-            y,
-            "\n".join(names),
-            color="white",
-            size=6,
-            weight="bold",
-            ha="center",
-            va="center",
-            bbox=box,
-            clip_on=True,
-            parse_math=False,
-            zorder=5,
-        )
-
-
-def _draw_belief(axes: Axes, belief: Belief, name: str, truth: Hex | None, window: Window, title: str) -> None:
-    board, piece, observation = belief.scenario.board, belief[name], belief.observation
-    _draw_map(axes, belief.scenario, window)
-    watched = Perspective(belief.scenario, belief.side, belief.sight).watched(observation)
-    _outline(
-        axes, board, watched[belief.roster.sight_class[belief.roster.index[name]]] > 0, style.SIDE_COLOURS[belief.side]
-    )
-    warm = np.flatnonzero(piece.flat >= style.FAINTEST)
-    _fill(axes, board, warm, facecolors=HEAT.to_rgba(piece.flat[warm]), linewidths=0, zorder=3)
-    for side, pieces in ((belief.side, observation.own), (other(belief.side), observation.seen)):
-        _counters(axes, board, {each: state.hex for each, state in pieces.items()}, side)
-    if truth:
-        axes.plot(*board.centres[board.flat(truth)], **TRUTH, zorder=6)  # type: ignore[arg-type]
-    verdict = (
-        "in sight"
-        if piece.seen
-        else f"true hex ranks {piece.rank(truth)}, at {piece.grid[truth]:.1%}"
-        if truth
-        else "hidden"
-    )
-    axes.set_title(f"{title}: {verdict}", size=10, loc="left", parse_math=False)
-
+MOST_PANELS = 12  # more pieces than this get a sheet of thumbnails
+FRAMED_CHANCE = 0.004  # a hex with more than this is kept in the picture
+MOST_NUMBERED = 30  # hexes across; on a wider map their printed numbers would not fit
+SIGHT_COLOURS = ("#7b2cbf", "#e36414", "#0081a7")
+MISSING_GLYPH = "Glyph .* missing"  # Chinese names, in a font that lacks them
 
 Panel = tuple[Belief, str, Hex | None, str]  # a belief, the piece to draw, its true hex, a title
+
+
+def _caption(panel: Panel) -> str:
+    belief, name, truth, title = panel
+    piece = belief[name]
+    if piece.seen:
+        return f"{title}: in sight"
+    verdict = f"true hex ranks {piece.rank(truth)}, at {names.percent(piece.grid[truth])}" if truth else "hidden"
+    doubt = f" ({piece.alive:.0%} in play)" if piece.alive < 0.995 else ""
+    return f"{title}: {verdict}{doubt}"
+
+
+def _draw_panel(axes: Axes, panel: Panel, window: Window) -> None:
+    belief, name, truth, _ = panel
+    scenario, observation, board = belief.scenario, belief.observation, belief.scenario.board
+    drawing.draw_map(axes, scenario, window)
+    watched = Perspective(scenario, belief.side, belief.sight).watched(observation)
+    sight_class = belief.roster.sight_class[belief.roster.index[name]]
+    drawing.draw_outline(axes, board, watched[sight_class] > 0, style.SIDE_COLOURS[belief.side])
+    drawing.draw_heat(axes, board, belief[name].flat)
+    for side, pieces in ((belief.side, observation.own), (other(belief.side), observation.seen)):
+        drawing.draw_counters(axes, scenario, side, {each: state.hex for each, state in pieces.items()})
+    if truth:
+        axes.plot(*board.centres[board.flat(truth)], **drawing.TRUE_HEX, zorder=6)
+    axes.set_title(_caption(panel), size=10, loc="left", parse_math=False)
+
+
+def _where_the_play_is(panels: Sequence[Panel]) -> Window:
+    scenario = panels[0][0].scenario
+    board, hexes = scenario.board, set(scenario.objective_hexes)
+    for belief, name, truth, _ in panels:
+        hexes.update(np.flatnonzero(belief[name].flat > FRAMED_CHANCE).tolist())
+        hexes.update(board.flat(state.hex) for state in belief.observation.own.values())
+        if truth:
+            hexes.add(board.flat(truth))
+    return Window.around(board, hexes)
+
+
+def _tint(colour: str, **look: Any) -> Patch:
+    return Patch(facecolor=colour + "22", edgecolor=colour, **look)
+
+
+def _add_key(figure: Figure, keys: dict[str, Any], columns: int) -> None:
+    look: dict[str, Any] = {"frameon": False, "columnspacing": 1, "handlelength": 1.2}
+    legend = figure.legend(keys.values(), [""] * len(keys), loc="outside lower center", ncols=columns, **look)
+    # Set afterwards, since Matplotlib would drop a user's name that begins with "_", and read "$" as mathematics.
+    for text, name in zip(legend.get_texts(), keys):
+        text.set(text=name, parse_math=False)
 
 
 def heat_maps(panels: Sequence[Panel], title: str) -> Figure:
     """One heat map a panel, all framed alike on where the play is."""
     if not panels:
         raise FogcastError("no enemy piece is left to draw")
-    scenario, side = panels[0][0].scenario, panels[0][0].side
-    board, hexes = scenario.board, set(scenario.objective_hexes)
-    for belief, name, truth, _ in panels:
-        hexes |= {*np.flatnonzero(belief[name].flat > 0.004).tolist(), *([board.flat(truth)] if truth else [])}
-        hexes |= {board.flat(state.hex) for state in belief.observation.own.values()}
-    window = _window(board, hexes)
-    width, height = window[1] - window[0]
-    columns = min(len(panels), 3 if len(panels) <= 12 else 5)
-    rows, size = math.ceil(len(panels) / columns), 8 if columns == 1 else 4.8
-    figure = Figure((size * columns + 0.8, min(size * height / width + 0.5, 8) * rows + 0.9), layout="constrained")
+    window, first = _where_the_play_is(panels), panels[0][0]
+    if len(panels) > MOST_PANELS:
+        thumbnails = [Thumbnail(panel[0][panel[1]].flat, panel[2], _caption(panel)) for panel in panels]
+        return contact_sheet(first, thumbnails, window, title)
+
+    columns = min(len(panels), 3)
+    rows, inches = math.ceil(len(panels) / columns), 8 if columns == 1 else 4.8
+    figure = Figure((inches * columns + 0.8, min(inches * window.aspect + 0.5, 8) * rows + 0.9), layout="constrained")
     grid = figure.subplots(rows, columns, squeeze=False).ravel()
-    for axes, (belief, name, truth, label) in zip(grid, panels):
-        _draw_belief(axes, belief, name, truth, window, label)
+    for axes, panel in zip(grid, panels):
+        _draw_panel(axes, panel, window)
     for axes in grid[len(panels) :]:
         axes.set_axis_off()
-    figure.colorbar(
-        HEAT,
-        ax=grid.tolist(),
-        shrink=0.6,
-        aspect=30,
-        pad=0.01,
-        format=FuncFormatter(lambda value, _: f"{100 * value:g}%"),
-    )
-    colour = style.SIDE_COLOURS[side]
+    figure.colorbar(drawing.HEAT, ax=grid.tolist(), shrink=0.6, aspect=30, pad=0.01, format=drawing.AS_PERCENT)
+    colour = style.SIDE_COLOURS[first.side]
     keys = {
-        f"{side}'s pieces": Patch(color=colour),
-        f"{side}'s sight": Patch(facecolor=colour + "22", edgecolor=colour),
-    } | _OBJECTIVE_KEY
+        f"{first.side}'s pieces": Patch(color=colour),
+        f"{first.side}'s sight": _tint(colour),
+        "objective": Line2D([], [], **drawing.OBJECTIVE),
+    }
     if any(truth for _, _, truth, _ in panels):
-        keys["true hex"] = Line2D([], [], **TRUTH)  # type: ignore[arg-type]
-    figure.legend(keys.values(), keys.keys(), loc="outside lower center", ncols=len(keys), frameon=False)
+        keys["true hex"] = Line2D([], [], **drawing.TRUE_HEX)
+    _add_key(figure, keys, len(keys))
     figure.suptitle(title, x=0.01, ha="left", parse_math=False)
     return figure
 
 
-_OBJECTIVE_KEY: dict = {
-    "objective": Line2D([], [], marker="*", markersize=12, color="white", markeredgecolor=style.INK)
-}
+def piece_panel(belief: Belief, name: str, truth: Hex | None = None) -> Panel:
+    return belief, name, truth, names.piece_title(belief.roster.pieces[belief.roster.index[name]])
 
 
 def belief_png(belief: Belief) -> bytes:
     """What a notebook shows: the hidden pieces, or all of them if none is hidden."""
-    names = [name for name, piece in belief.items() if not piece.seen] or list(belief)
-    buffer = io.BytesIO()
+    hidden = [name for name, piece in belief.items() if not piece.seen]
     title = f"What {belief.side} believes at stage {belief.observation.stage}"
-    heat_maps([(belief, name, None, name) for name in names], title).savefig(buffer, format="png", dpi=80)
+    figure = heat_maps([piece_panel(belief, name) for name in hidden or belief], title)
+    buffer = io.BytesIO()
+    _write(figure, buffer, "png", dpi=80)
     return buffer.getvalue()
+
+
+def _draw_starts(axes: Axes, scenario: Scenario, text_size: float) -> dict[str, Any]:
+    """Each piece on its hex, or in the middle of its zone. Returns what that adds to the key."""
+    board, keys = scenario.board, {}
+    for side, roster in scenario.rosters.items():
+        places, zoned = {}, np.zeros(board.size, bool)
+        for name, zone in zip(roster.names, roster.zones):
+            if zone:
+                places[name] = board.unflat(zone[len(zone) // 2])
+            if len(zone) > 1:
+                zoned[list(zone)] = True
+        drawing.draw_counters(axes, scenario, side, places, text_size)
+        if zoned.any():
+            drawing.draw_outline(axes, board, zoned, style.SIDE_COLOURS[side], linestyles="--", linewidths=1.6)
+            keys[f"{side}'s start zone"] = _tint(style.SIDE_COLOURS[side], linestyle="--")
+    return keys
+
+
+def _draw_sight(axes: Axes, scenario: Scenario, observer: Hex, sight: str) -> dict[str, Any]:
+    """Returns what it adds to the key."""
+    board, keys = scenario.board, {}
+    if not board.contains(observer):
+        raise FogcastError(f"hex {observer} is off the {board.rows} x {board.cols} map")
+    levels = scenario.watched_by(Piece(name="eye", side="red", kind="eye"), board.flat(observer), sight)
+    for name, level, colour in zip(scenario.classes, levels, itertools.cycle(SIGHT_COLOURS)):
+        drawing.draw_outline(axes, board, level > 0, colour)
+        keys[f"sees {name}"] = _tint(colour)
+    axes.plot(*board.centres[board.flat(observer)], "o", color=style.INK, zorder=6)
+    return keys
+
+
+def _arrivals(scenario: Scenario) -> str:
+    """A line that says which pieces come late, or nothing."""
+    late = [piece for piece in scenario.pieces if piece.listed and piece.arrives > 1]
+    told = [f"{piece.side} {names.piece_title(piece)} at stage {piece.arrives}" for piece in late[:4]]
+    if len(late) > len(told):
+        told.append(f"and {len(late) - len(told)} more")
+    return f"\nArriving: {', '.join(told)}" if late else ""
 
 
 def scenario_figure(scenario: Scenario, observer: Hex | None = None, sight: str = "game") -> Figure:
     """The map with the starting pieces, and what can be seen from `observer`."""
     board = scenario.board
-    window = _window(board, ())
-    width, height = window[1] - window[0]
-    figure = Figure((11, min(10.5 * height / width, 13) + 1.1), layout="constrained")
+    window, is_small = Window.around(board), max(board.rows, board.cols) <= MOST_NUMBERED
+    figure = Figure((11, min(10.6 * window.aspect, 13) + 1.4), layout="compressed")
     axes = figure.subplots()
-    _draw_map(axes, scenario, window)
-    keys: dict = {name: Patch(color=style.TERRAIN_COLOURS[name]) for name in TERRAINS if board.has(name).any()}
-    keys |= {"higher": Patch(color=style.HIGH_GROUND), "road": Line2D([], [], color=style.ROAD)} | _OBJECTIVE_KEY
-    for side, roster in scenario.rosters.items():
-        _counters(axes, board, {piece.name: piece.start for piece in roster.pieces if piece.start}, side)
+    drawing.draw_map(axes, scenario, window)
+    if scenario.numbering == "printed" and is_small:
+        drawing.draw_hex_numbers(axes, scenario)
+    keys: dict[str, Any] = {name: Patch(color=colour) for name, colour in style.terrain_key(board).items()}
+    if board.height.any():
+        keys["higher"] = Patch(color=style.HIGH_GROUND)
+    if board.road.any():
+        keys["road"] = Line2D([], [], color=style.ROAD)
+    if scenario.objectives:
+        keys["objective"] = Line2D([], [], **drawing.OBJECTIVE)
+    keys |= _draw_starts(axes, scenario, text_size=9 if is_small else 6)
     if observer:
-        if not board.contains(observer):
-            raise FogcastError(f"hex {observer} is off the {board.rows} x {board.cols} map")
-        levels = scenario.watched_by(Piece(name="eye", side="red", kind="eye"), board.flat(observer), sight)
-        for name, level, colour in zip(scenario.classes, levels, ("#7b2cbf", "#e36414", "#0081a7") * 3):
-            _outline(axes, board, level > 0, colour)
-            keys[f"sees {name}"] = Patch(facecolor=colour + "22", edgecolor=colour)
-        axes.plot(*board.centres[board.flat(observer)], "o", color=style.INK, zorder=6)
-    axes.set_title(f"{scenario.name}: {board.rows} x {board.cols} hexes", loc="left", parse_math=False)
-    figure.legend(
-        keys.values(),
-        keys.keys(),
-        loc="outside lower center",
-        ncols=len(keys),
-        frameon=False,
-        columnspacing=1,
-        handlelength=1.2,
-    )
+        keys |= _draw_sight(axes, scenario, observer, sight)
+    title = f"{scenario.name}: {board.rows} x {board.cols} hexes{_arrivals(scenario)}"
+    axes.set_title(title, loc="left", parse_math=False)
+    _add_key(figure, keys, min(len(keys), 8))
     return figure
+
+
+def _write(figure: Figure, target: Path | io.BytesIO, kind: str, dpi: int) -> None:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", MISSING_GLYPH)
+        figure.savefig(target, format=kind, dpi=dpi)
 
 
 def save(figure: Figure, path: Path) -> None:
     """In the format that the name's ending says, or else PNG."""
     kind = path.suffix[1:].lower()
-    with atomic(path) as scratch, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # Chinese names, in a font that lacks them
-        figure.savefig(scratch, format=kind if kind in ("svg", "pdf", "jpg") else "png", dpi=110)
+    with atomic(path) as scratch:
+        _write(figure, scratch, kind if kind in ("svg", "pdf", "jpg") else "png", dpi=110)

@@ -20,7 +20,7 @@ from fogcast.evaluation.targets import LEAST_PROBABILITY, ranks
 from fogcast.game import DESTROYED, SIDES, Game, Scenario, Side, observe, other
 from fogcast.game.game import CARRIER, STRENGTH
 from fogcast.progress import track
-from fogcast.render import style
+from fogcast.render import names, style
 
 PAGE = Path(__file__).parent / "page"
 SCRIPTS = ("replay.js", "map.js", "pieces.js", "timeline.js", "panel.js", "app.js")
@@ -143,13 +143,13 @@ def _replay(scenario: Scenario, game: Game) -> dict[str, Any]:
             {"hex": hex, "value": goal.value} for hex, goal in zip(scenario.objective_hexes, scenario.objectives)
         ],
         "pieces": [
-            {"name": piece.name, "label": style.short_name(piece.name), "side": piece.side, "travel": piece.travel}
+            {"name": piece.name, "label": label, "side": piece.side, "travel": piece.travel}
             | {
                 "strength": piece.strength,
                 "carries": any(piece.name in each.carriers for each in scenario.rosters[piece.side].pieces),
             }
             | {"sightClass": scenario.classes.index(piece.seen_as)}
-            for piece in scenario.pieces
+            for piece, label in zip(scenario.pieces, names.counter_labels(scenario))
         ],
         "columns": {side: roster.columns.tolist() for side, roster in scenario.rosters.items()},
         "turns": scenario.turns,
