@@ -1,14 +1,16 @@
 """The tables that hold a scenario's arrays: its board, and its recorded sight."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from fogcast.board import MISSING, TERRAINS, Board
+from fogcast.board import TERRAINS, Board
 from fogcast.board.terrain import OPTIONAL_ARRAYS
 from fogcast.dataset.manifest import BoardFacts
-from fogcast.dataset.tables import Changed, codes_of, names_of
+from fogcast.dataset.queries import arrays_of, coded_or_blank
+from fogcast.dataset.tables import Changed, names_of
 
 Recorded = Mapping[str, Mapping[int, np.ndarray]]  # sight -> observer's hex -> [classes, hexes] bool
 ALWAYS_KEPT = ("height", "road", "cost")
@@ -36,14 +38,11 @@ def board_from(table: pl.DataFrame, facts: BoardFacts) -> Board:
         raise Changed("board", f"it has {len(table):,} rows, not one for each hex of a {rows} x {cols} map")
     if facts.terrains[: len(TERRAINS)] != TERRAINS or len(set(facts.terrains)) < len(facts.terrains):
         raise Changed("board", f"the manifest's `board.terrains` must begin {', '.join(TERRAINS)}, and repeat none")
-    terrain = codes_of(table["terrain"], facts.terrains, "board", blank=MISSING)
-    arrays = {}
-    for name in (*ALWAYS_KEPT, *OPTIONAL_ARRAYS, "step_cost"):
-        if name in ALWAYS_KEPT or name in table.columns:
-            if table[name].null_count():
-                raise Changed("board", f"a hex has no `{name}`")
-            arrays[name] = table[name].to_numpy()
-    return Board(rows, cols, terrain, layout=facts.layout, terrains=facts.terrains, **arrays)
+    optional = [name for name in (*OPTIONAL_ARRAYS, "step_cost") if name in table.columns]
+    arrays: dict[str, Any] = arrays_of(
+        "board", table.select(coded_or_blank("terrain", facts.terrains), *ALWAYS_KEPT, *optional)
+    )
+    return Board(rows, cols, layout=facts.layout, terrains=facts.terrains, **arrays)
 
 
 def merged_sight(first: Recorded, second: Recorded) -> Recorded:

@@ -5,13 +5,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
-from fogcast.dataset.tables import ABOUT, Changed, codes_of, digest_of
+from fogcast.dataset.queries import Columns, piece_names
+from fogcast.dataset.tables import ABOUT, Changed, digest_of
 from fogcast.game import ATTRIBUTES, DESTROYED, SIDES, UNKNOWN, Game, Scenario
 from fogcast.game.game import CARRIER, WAITING
-
-TRACK_COLUMNS = {"frames": ("game", "frame", "stage"), "states": ("game", "frame", "side", "piece", "row", "col")}
 
 
 class Track(NamedTuple):
@@ -22,32 +20,18 @@ class Track(NamedTuple):
     hexes: np.ndarray  # [frames, pieces] flat hex, DESTROYED or WAITING
 
 
-def _numbers(column: pl.Series) -> np.ndarray:
-    return column.cast(pl.Int32).fill_null(UNKNOWN).to_numpy()
-
-
-def _require_within(table: str, name: str, values: np.ndarray, least: int, most: int) -> None:
-    if len(values) and not least <= values.min() <= values.max() <= most:
-        raise Changed(table, f"`{name}` runs from {values.min()} to {values.max()}, past {max(least, 0)} to {most}")
-
-
 class Decoder:
     """Some games of one part. Their frames are laid end to end; a *place* is a position in that run."""
 
-    def __init__(
-        self, scenario: Scenario, entries: Sequence[Mapping[str, Any]], tables: Mapping[str, pl.DataFrame]
-    ) -> None:
+    def __init__(self, scenario: Scenario, entries: Sequence[Mapping[str, Any]], tables: Mapping[str, Columns]) -> None:
         """`entries` are the games' rows of the `games` table, and `tables` hold their rows of the others."""
         self.scenario, self.entries, self.tables = scenario, entries, tables
         self.ids = [entry["id"] for entry in entries]
-        self.lengths = np.array([entry["frames"] for entry in entries])
+        self.lengths = np.array([entry["frames"] for entry in entries], np.int32)
         self.starts = np.concatenate([[0], self.lengths.cumsum()])  # [games + 1]
-        self.names = list(dict.fromkeys(piece.name for piece in scenario.pieces))
 
     def tracks(self) -> Iterator[Track]:
-        stage = _numbers(self._frames["stage"])
-        _require_within("frames", "stage", stage, 1, self.scenario.stages)
-        stage = stage.astype(np.int16)
+        stage = self._within("frames", "stage", 1, self.scenario.stages)[self._frame_rows].astype(np.int16)
         hexes = self._hexes()
         for entry, span in zip(self.entries, self._spans()):
             track = Track(entry["id"], stage[span].copy(), hexes[span].copy())
@@ -58,104 +42,114 @@ class Decoder:
             yield track
 
     def games(self) -> Iterator[Game]:
-        frames, attributes, shots = self._frames, self._attributes(), self._shots()
-        scored, tick = frames["scored"].cast(pl.Boolean).fill_null(False).to_numpy(), _numbers(frames["tick"])
-        holders = np.empty((len(frames), len(self.scenario.objectives)), np.int8)
+        frames = {name: values[self._frame_rows] for name, values in self.tables["frames"].items()}
+        holders = np.empty((self.starts[-1], len(self.scenario.objectives)), np.int8)
         for index in range(holders.shape[1]):
-            holders[:, index] = codes_of(frames[f"objective{index + 1}"], SIDES, "frames", blank=UNKNOWN)
-        for track, entry, span, its_shots in zip(self.tracks(), self.entries, self._spans(), shots):
+            holders[:, index] = frames[f"objective{index + 1}"]
+        attributes = self._attributes()
+        for track, entry, span, shots in zip(self.tracks(), self.entries, self._spans(), self._shots()):
+            tick = frames["tick"][span]
             yield Game(
                 id=track.id,
                 stage=track.stage,
-                scored=scored[span].copy(),
+                scored=frames["scored"][span] == 1,
                 hexes=track.hexes,
                 attributes=attributes[span].copy(),
                 holders=holders[span].copy(),
-                shots=its_shots,
-                tick=None if (tick[span] == UNKNOWN).any() else tick[span].copy(),
+                shots=shots,
+                tick=None if (tick == UNKNOWN).any() else tick.copy(),
                 **{name: entry[name] for name in ABOUT},
             )
 
     def _spans(self) -> Iterator[slice]:
         return map(slice, self.starts[:-1], self.starts[1:])
 
-    def _game_and_frame(self, table: str) -> tuple[np.ndarray, np.ndarray]:
-        """[rows] twice: the game's index in `entries`, and the frame within it."""
-        game = codes_of(self.tables[table]["game"], self.ids, table)
-        frame = _numbers(self.tables[table]["frame"])
+    def _within(self, table: str, name: str, least: int, most: int) -> np.ndarray:
+        values = self.tables[table][name]
+        if len(values) and not least <= values.min() <= values.max() <= most:
+            raise Changed(table, f"a `{name}` is missing, or is not from {max(least, 0)} to {most}")
+        return values
+
+    def _places(self, table: str) -> np.ndarray:
+        """[rows]"""
+        game, frame = self.tables[table]["game"], self.tables[table]["frame"]
         beyond = (frame < 0) | (frame >= self.lengths[game])
         if beyond.any():
             at = beyond.argmax()
             raise Changed(table, f"game {self.ids[game[at]]!r} has no frame {frame[at]}")
-        return game, frame
+        return self.starts[game] + frame
 
-    def _require_counts(self, table: str, game: np.ndarray) -> None:
-        for entry, count in zip(self.entries, np.bincount(game, minlength=len(self.ids))):
+    def _require_counts(self, table: str) -> None:
+        for entry, count in zip(self.entries, np.bincount(self.tables[table]["game"], minlength=len(self.ids))):
             if count != entry[table]:
                 raise Changed(table, f"game {entry['id']!r} has {count:,} rows, and had {entry[table]:,}")
 
     @cached_property
-    def _frames(self) -> pl.DataFrame:
-        """The `frames` table, with one row for each place, in order."""
-        game, frame = self._game_and_frame("frames")
-        self._require_counts("frames", game)
-        row_at = np.full(len(game), -1)
-        row_at[self.starts[game] + frame] = np.arange(len(game))
-        if (row_at < 0).any():
+    def _frame_rows(self) -> np.ndarray:
+        """[places] its row of the `frames` table."""
+        self._require_counts("frames")
+        rows = np.full(self.starts[-1], -1)
+        rows[self._places("frames")] = np.arange(len(rows))
+        if (rows < 0).any():
             raise Changed("frames", "a frame is listed twice")
-        return self.tables["frames"][row_at]
+        return rows
 
-    def _columns(self, table: str, side_key: str, name_key: str, blank: int | None = None) -> np.ndarray:
-        """[rows] the place in `Scenario.pieces` of the piece that each row names; -1 for a blank."""
-        known = np.full((len(SIDES), len(self.names)), -1, np.int32)
+    @cached_property
+    def _column_by_codes(self) -> np.ndarray:
+        """[names, sides] place in `Scenario.pieces`, or -1."""
+        codes = {name: code for code, name in enumerate(piece_names(self.scenario))}
+        columns = np.full((len(codes), len(SIDES)), -1, np.int32)
         for column, piece in enumerate(self.scenario.pieces):
-            known[SIDES.index(piece.side), self.names.index(piece.name)] = column
-        side = codes_of(self.tables[table][side_key], SIDES, table)
-        name = codes_of(self.tables[table][name_key], self.names, table, blank)
-        columns = np.where(name < 0, -1, known.ravel()[side * len(self.names) + name])
-        if ((columns < 0) & (name >= 0)).any():
-            raise Changed(table, f"`{name_key}` names a piece of the other side")
+            columns[codes[piece.name], SIDES.index(piece.side)] = column
+        return columns
+
+    def _pieces(self, table: str, side_key: str, name_key: str, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """[rows] the place in `Scenario.pieces` of the piece that each row names."""
+        side, name = self.tables[table][side_key][rows], self.tables[table][name_key][rows]
+        columns = self._column_by_codes.ravel()[name * len(SIDES) + side]
+        if len(columns) and min(side.min(), name.min(), columns.min()) < 0:
+            raise Changed(table, f"a row's `{side_key}` and `{name_key}` name no piece")
         return columns
 
     @cached_property
     def _cells(self) -> np.ndarray:
         """[rows of `states`] where each belongs in a flattened [places, pieces]."""
-        game, frame = self._game_and_frame("states")
-        return (self.starts[game] + frame) * len(self.scenario.pieces) + self._columns("states", "side", "piece")
+        return self._places("states") * len(self.scenario.pieces) + self._pieces("states", "side", "piece")
 
     def _hexes(self) -> np.ndarray:
         """[places, pieces]"""
-        board, states = self.scenario.board, self.tables["states"]
-        row, col = _numbers(states["row"]), _numbers(states["col"])
-        _require_within("states", "row", row, UNKNOWN, board.rows - 1)
-        _require_within("states", "col", col, UNKNOWN, board.cols - 1)
+        board = self.scenario.board
+        row = self._within("states", "row", UNKNOWN, board.rows - 1)
+        col = self._within("states", "col", UNKNOWN, board.cols - 1)
         if not np.array_equal(row < 0, col < 0):
             raise Changed("states", "a piece has only one of `row` and `col`")
         hexes = np.full((self.starts[-1], len(self.scenario.pieces)), WAITING, np.int32)
         hexes.ravel()[self._cells] = np.where(row < 0, DESTROYED, row * board.cols + col)
-        if np.count_nonzero(hexes != WAITING) != len(states):
+        if np.count_nonzero(hexes != WAITING) != len(row):
             raise Changed("states", "a piece is listed twice in one frame")
         return hexes
 
     def _attributes(self) -> np.ndarray:
         """[places, pieces, ATTRIBUTES]"""
-        states, pieces = self.tables["states"], self.scenario.pieces
-        values = np.empty((len(states), len(ATTRIBUTES)), np.int16)
-        values[:, :CARRIER] = states.select(pl.col(ATTRIBUTES[:CARRIER]).cast(pl.Int16).fill_null(UNKNOWN)).to_numpy()
-        in_roster = [self.scenario.rosters[piece.side].index[piece.name] for piece in pieces]
-        values[:, CARRIER] = np.array([*in_roster, UNKNOWN])[self._columns("states", "side", "carrier", blank=-1)]
-        attributes = np.full((self.starts[-1] * len(pieces), len(ATTRIBUTES)), UNKNOWN, np.int16)
-        attributes[self._cells] = values
-        return attributes.reshape(self.starts[-1], len(pieces), len(ATTRIBUTES))
+        states, count = self.tables["states"], len(self.scenario.pieces)
+        attributes = np.full((self.starts[-1] * count, len(ATTRIBUTES)), UNKNOWN, np.int16)
+        attributes[self._cells, :CARRIER] = np.stack([states[name] for name in ATTRIBUTES[:CARRIER]], axis=1)
+        in_roster = np.empty(count, np.int16)
+        for roster in self.scenario.rosters.values():
+            in_roster[roster.columns] = np.arange(len(roster))
+        riding = states["carrier"] != UNKNOWN
+        attributes[self._cells[riding], CARRIER] = in_roster[self._pieces("states", "side", "carrier", riding)]
+        return attributes.reshape(self.starts[-1], count, len(ATTRIBUTES))
 
     def _shots(self) -> Iterator[np.ndarray]:
         """For each game, [shots, 4]."""
-        game, frame = self._game_and_frame("shots")
-        self._require_counts("shots", game)
-        shooter, target = self._columns("shots", "side", "shooter"), self._columns("shots", "target_side", "target")
-        rows = np.stack([frame, shooter, target, _numbers(self.tables["shots"]["loss"])], axis=1)
+        self._require_counts("shots")
+        table = self.tables["shots"]
+        frame = self._places("shots") - self.starts[table["game"]]
+        shooter, target = self._pieces("shots", "side", "shooter"), self._pieces("shots", "target_side", "target")
+        rows = np.stack([frame, shooter, target, table["loss"]], axis=1).astype(np.int32)
         ends = np.cumsum([entry["shots"] for entry in self.entries])
-        for game_id, shots in zip(self.ids, np.split(rows[np.argsort(game, kind="stable")], ends)):
+        for game_id, shots in zip(self.ids, np.split(rows[np.argsort(table["game"], kind="stable")], ends)):
             frames = shots[:, 0]
             if (np.diff(frames) < 0).any() and len(np.unique(frames)) < len(frames):
                 raise Changed("shots", f"it was sorted, which lost the order of the shots in a frame of {game_id!r}")

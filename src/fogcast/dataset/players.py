@@ -1,12 +1,10 @@
 """Finding a player by name."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
-from typing import Any
 
 from fogcast.errors import FogcastError
-from fogcast.game import SIDES
 
 NEAREST = 3
 
@@ -34,13 +32,10 @@ def nearest_names(player: str, names: Iterable[str]) -> str:
     return f"the nearest names are {', '.join(repr(folded[name]) for name in nearest)}"
 
 
-def games_of(player: str, rows: Iterable[Mapping[str, Any]]) -> list[str]:
-    """The ids, among these rows of the `games` table, of the games that `player` played."""
-    played: dict[str, list[str]] = {}
-    for row in rows:
-        for name in {normal(row[f"{side}_player"] or "") for side in SIDES} - {""}:
-            played.setdefault(name, []).append(row["id"])
-    found = known_as(player, played)
+def known_player(player: str, recorded: Iterable[str | None]) -> str:
+    """As `known_as`, but a stranger is an error."""
+    names = {normal(name) for name in recorded if name}
+    found = known_as(player, names)
     if found is None:
-        raise FogcastError(f"the dataset has no player {player[:80]!r}; {nearest_names(player, played)}", "player")
-    return played[found]
+        raise FogcastError(f"the dataset has no player {player[:80]!r}; {nearest_names(player, names)}", "player")
+    return found

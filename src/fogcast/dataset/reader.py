@@ -1,10 +1,9 @@
 """Reading a dataset."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
-from itertools import groupby
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +11,17 @@ import platformdirs
 import polars as pl
 
 from fogcast.dataset import boards
-from fogcast.dataset.decoding import TRACK_COLUMNS, Decoder, Track
+from fogcast.dataset.decoding import Decoder, Track
 from fogcast.dataset.manifest import Manifest, read_manifest
-from fogcast.dataset.players import games_of
+from fogcast.dataset.players import known_player, normal
+from fogcast.dataset.queries import Queries, arrays_of, coded, game_queries, track_queries
 from fogcast.dataset.splits import SPLITS
 from fogcast.dataset.tables import GAME_COLUMNS, SIZES, Changed
 from fogcast.errors import FogcastError, unknown
-from fogcast.game import SIDES, Game, Scenario
+from fogcast.game import SIDES, Game, Scenario, Side
 from fogcast.records import scenario_from
 
-ALL_COLUMNS = dict.fromkeys(("frames", "states", "shots"), ("*",))
+CELLS_AT_ONCE = 2_000_000  # frames times pieces; a part can pass this once later games have enlarged the roster
 
 
 def data_folder() -> Path:
@@ -55,16 +55,12 @@ class Dataset:
         return self.path / "board.parquet" if table == "board" else self.path / table / f"{name}.parquet"
 
     def _read(
-        self, table: str, name: str | None = None, columns: Sequence[str] = ("*",), games: Sequence[str] | None = None
+        self, table: str, name: str | None = None, query: Callable[[pl.LazyFrame], pl.LazyFrame] = pl.LazyFrame.lazy
     ) -> pl.DataFrame:
-        """All of a file, or only the rows of `games`."""
         path = self._file(table, name)
         try:
             # The path is never a pattern, nor is a folder's name such as `a=1` a column.
-            scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False).select(columns)
-            if games is not None:
-                scan = scan.filter(pl.col("game") == games[0] if len(games) == 1 else pl.col("game").is_in(games))
-            return scan.collect()
+            return query(pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)).collect()
         except (OSError, pl.exceptions.PolarsError) as error:
             raise FogcastError(f"{path}: missing or damaged ({str(error).splitlines()[0]})") from None
 
@@ -93,9 +89,10 @@ class Dataset:
     def index(self) -> dict[str, dict[str, Any]]:
         """By game id, its row of the `games` table, and its `part`."""
         index = {}
+        columns = [pl.col(name).cast(kind) for name, kind in GAME_COLUMNS.items()]
         for part in self.manifest.parts:
             with self._as_written(part):
-                for row in self._read("games", part, list(GAME_COLUMNS)).cast(pl.Schema(GAME_COLUMNS)).to_dicts():
+                for row in self._read("games", part, lambda rows: rows.select(columns)).to_dicts():
                     _check_entry(row)
                     if row["id"] in index:
                         raise Changed("games", f"game {row['id']!r} is listed twice")
@@ -124,9 +121,14 @@ class Dataset:
             f"{reference!r} matches {found}; `fogcast data games` lists them, with indexes 0 to {len(self) - 1}"
         )
 
-    def played_by(self, player: str) -> list[str]:
-        """The ids of the games that `player` played, on either side. A stranger is an error."""
-        return games_of(player, self.index.values())
+    def player(self, name: str) -> str:
+        """`name` as the dataset spells it. A stranger is an error, which gives the nearest names."""
+        return known_player(name, {row[f"{side}_player"] for row in self.index.values() for side in SIDES})
+
+    def played_by(self, name: str, side: Side | None = None) -> list[str]:
+        """The ids of the games that this player played, as `side` or as either."""
+        player, seats = self.player(name), [f"{each}_player" for each in SIDES if side in (None, each)]
+        return [game for game, row in self.index.items() if any(normal(row[seat] or "") == player for seat in seats)]
 
     def game(self, game_id: str) -> Game:
         (game,) = self.read([game_id])
@@ -137,26 +139,43 @@ class Dataset:
 
     def read(self, ids: Iterable[str]) -> Iterator[Game]:
         """These games, in the dataset's order. Each part is read once."""
-        for part, decoder in self._decoders(ids, ALL_COLUMNS):
+        for part, decoder in self._decoders(ids, self._game_queries):
             with self._as_written(part):
                 yield from decoder.games()
 
     def tracks(self, ids: Iterable[str]) -> Iterator[Track]:
         """As `read`, but faster: only the stages and the hexes."""
-        for part, decoder in self._decoders(ids, TRACK_COLUMNS):
+        for part, decoder in self._decoders(ids, track_queries(self.scenario)):
             with self._as_written(part):
                 yield from decoder.tracks()
 
-    def _decoders(self, ids: Iterable[str], columns: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, Decoder]]:
-        wanted = set(ids)
+    @cached_property
+    def _game_queries(self) -> Queries:
+        return game_queries(self.scenario)
+
+    def _decoders(self, ids: Iterable[str], queries: Queries) -> Iterator[tuple[str, Decoder]]:
+        for entries in self._runs(set(ids)):
+            part, games = entries[0]["part"], [entry["id"] for entry in entries]
+            tables = {}
+            with self._as_written(part):
+                for table, columns in queries.items():
+                    tables[table] = arrays_of(table, self._read(table, part, partial(_rows_of, games, columns)))
+            yield part, Decoder(self.scenario, entries, tables)
+
+    def _runs(self, wanted: set[str]) -> Iterator[list[dict[str, Any]]]:
+        """The `games` rows of `wanted`, in runs that can be read at once."""
         if strangers := [game for game in wanted if game not in self.index]:
             raise FogcastError(f"{self.path}: no game {min(strangers)!r}")
-        chosen = (row for game, row in self.index.items() if game in wanted)
-        for part, group in groupby(chosen, key=lambda row: row["part"]):
-            entries = list(group)
-            games = [entry["id"] for entry in entries]
-            tables = {table: self._read(table, part, names, games) for table, names in columns.items()}
-            yield part, Decoder(self.scenario, entries, tables)
+        run: list[dict[str, Any]] = []
+        cells = 0
+        for entry in (row for game, row in self.index.items() if game in wanted):
+            if run and (entry["part"] != run[0]["part"] or cells > CELLS_AT_ONCE):
+                yield run
+                run, cells = [], 0
+            run.append(entry)
+            cells += entry["frames"] * len(self.scenario.pieces)
+        if run:
+            yield run
 
     def info(self) -> dict[str, Any]:
         scenario, rows = self.scenario, self.index.values()
@@ -177,6 +196,12 @@ class Dataset:
             "written_by": self.manifest.written_by,
             "bytes": sum(path.stat().st_size for path in self.path.rglob("*.parquet")),
         }
+
+
+def _rows_of(games: Sequence[str], columns: Sequence[pl.Expr], table: pl.LazyFrame) -> pl.LazyFrame:
+    if len(games) == 1:  # a plain comparison lets the reader skip the row groups of other games
+        return table.filter(pl.col("game") == games[0]).select(*columns, game=pl.int_range(pl.len()) * 0)
+    return table.with_columns(coded("game", games)).drop_nulls("game").select("game", *columns)
 
 
 def _check_entry(row: Mapping[str, Any]) -> None:

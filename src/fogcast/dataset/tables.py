@@ -29,15 +29,6 @@ def names_of(names: Sequence[str], codes: np.ndarray) -> pl.Series:
     return pl.Series([None, *names], dtype=pl.String).gather(codes.astype(np.int32) + 1)
 
 
-def codes_of(column: pl.Series, names: Sequence[str], table: str, blank: int | None = None) -> np.ndarray:
-    """[rows] each value's place in `names`. A null is `blank`, or a fault if that is None."""
-    codes = column.cast(pl.String).cast(pl.Enum(names), strict=False).to_physical().cast(pl.Int32)
-    if codes.null_count() > (0 if blank is None else column.null_count()):
-        strangers = column.filter(codes.is_null()).sort(nulls_last=True)
-        raise Changed(table, f"`{column.name}` holds {strangers[0]!r}, which the dataset does not know")
-    return (codes if blank is None else codes.fill_null(blank)).to_numpy()
-
-
 def digest_of(scenario: Scenario, stage: np.ndarray, hexes: np.ndarray) -> str:
     """Of a game's moves. It stays the same when other games add pieces to the roster."""
     listed = np.array([piece.listed for piece in scenario.pieces], bool)
