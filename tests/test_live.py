@@ -18,9 +18,9 @@ from support import ROOT, SMALL, request_of, run
 OWN = {"tank": PieceState((9, 0))}
 
 
-@pytest.fixture(params=["rules", "belief"])
-def tracker(request, small, small_run):
-    return Tracker(small, model=small_run if request.param == "belief" else "rules")
+@pytest.fixture(params=["rules", None], ids=["rules", "default"])
+def tracker(request, small_games):
+    return Tracker(small_games, model=request.param)
 
 
 def served(tracker, *requests):
@@ -181,7 +181,8 @@ def test_games_are_apart_and_every_op_answers(tracker, small, small_games):
     for observation in told["blue"][: min(map(len, told.values()))]:
         belief = blue.update(observation)
     assert last["pieces"] == {
-        name: {"seen": each.seen, "top": [], "grid": each.flat.tolist()} for name, each in belief.items()
+        name: {"seen": each.seen, "alive": each.alive, "top": [], "grid": each.flat.tolist()}
+        for name, each in belief.items()
     }
     assert forecast["pieces"]["tank"]["top"] == [list(each) for each in blue.forecast()["tank"].top(2)]
     assert sample["worlds"] == json.loads(json.dumps(belief.sample(3, 1)))

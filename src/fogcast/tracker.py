@@ -1,117 +1,101 @@
-"""Beliefs for a game in progress."""
+"""A tracker from datasets, scenario files and models by name. The core's tracker does the rest."""
 
-import copy
-import logging
 import os
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import ValidationError
-
-from fogcast.belief import Belief, Predictor
-from fogcast.belief.filter import FilterState
-from fogcast.belief.rules import Rules
+from fogcast.belief import Predictor
 from fogcast.dataset import Dataset
 from fogcast.dataset.history import History
-from fogcast.engine.protocol import ObservationMessage
-from fogcast.errors import FogcastError, unknown
-from fogcast.game import SIDES, Observation, Scenario, Side, other
-from fogcast.live.checks import checked
-from fogcast.registry import load_model
+from fogcast.errors import FogcastError, fault
+from fogcast.game import Game, Observation, Scenario, Side, other
+from fogcast.live.tracker import LiveTracker, log
+from fogcast.live.values import amount, label
+from fogcast.registry import Model, load_model
 from fogcast.sources import ScenarioSource, open_scenario
-from fogcast.validation import invalid
 
-log = logging.getLogger("fogcast")
+ModelSource = str | os.PathLike[str] | Predictor | None
+DatasetSource = Dataset | str | os.PathLike[str]
+MAX_COUNTED = 10**9
 
 
-class Tracker:
+class Tracker(LiveTracker):
     """Follows one game from one side.
 
-    `scenario` is a `Scenario`, a dataset or a scenario file, and the built-in one when left out. With `opponent` and a
-    dataset as `history`, the model also uses that player's games in it.
+    `scenario` is a `Scenario`, a dataset or a scenario file, and the built-in one when left out. The model counts the
+    games of that dataset, or else of `replays`: all of them, or `counted` of them. With `opponent` and a dataset as
+    `history`, it also uses that player's games there. `trust_code` lets a saved model import the module that it names.
     """
+
+    model: Model
 
     def __init__(
         self,
         scenario: ScenarioSource = None,
         side: Side = "red",
-        model: str | os.PathLike[str] | Predictor | None = None,
+        model: ModelSource = None,
         sight: str = "game",
         opponent: str | None = None,
-        history: Dataset | str | os.PathLike[str] | None = None,
+        history: DatasetSource | None = None,
+        *,
+        counted: int | None = None,
+        replays: DatasetSource | None = None,
+        trust_code: bool = False,
     ) -> None:
-        self._scenario, dataset = open_scenario(scenario)
-        self._scenario.vision(sight)
-        self.model, self.sight = load_model(model, self._scenario, dataset), sight
-        if self.model.note:
-            log.warning(self.model.note)
-        self._history = None if history is None else History(history, self._scenario)
-        if self._history and not self.model.remembers:
-            raise FogcastError(
-                f"{self.model.name} cannot use a history; a `belief` model trained on named players can", "history"
-            )
-        self._begin(side, opponent)
-
-    def _begin(self, side: Side, opponent: str | None) -> None:
-        if side not in SIDES:
-            raise unknown("side", side, SIDES, "side")
-        self.scenario: Scenario = self._scenario  # grows if Miaosuan shows a piece that it lacks
-        self.side, self._predictor = side, self.model.predictor
-        self.observation: Observation | None = None
-        earlier = self._history.games(opponent, other(side)) if self._history else []
-        self.remembered = len(earlier)  # how many of the opponent's games are in use
-        self._state = self._predictor.start(side, sight=self.sight, history=earlier)
-        self._belief: Belief | None = None
-
-    def copy(self) -> Self:
-        """An independent tracker at the same point of the game. No array is copied."""
-        return copy.copy(self)
+        found, dataset = open_scenario(scenario)
+        found.vision(sight)  # before the slow part
+        if replays is not None:
+            dataset = Dataset.of(replays)
+            if dataset.scenario.fingerprint != found.fingerprint:
+                raise fault("replays", f"{dataset.path} holds games of another scenario")
+        if counted is not None:
+            counted = amount(counted, "counted", MAX_COUNTED)
+        # No game in a dataset can be the one that is being played, so none is held out.
+        among = None if dataset is None else dataset.ids("all")
+        loaded = load_model(model, found, dataset, counted, among, trust_code)
+        if loaded.note:
+            log.warning(loaded.note)
+        self._dataset = dataset
+        self._options: dict[str, Any] = {"model": model, "sight": sight, "counted": counted, "trust_code": trust_code}
+        self._history = None if history is None else History(history, found)
+        if self._history and not loaded.remembers:
+            raise fault("history", f"{loaded.name} cannot use a history; a `belief` model trained on named players can")
+        self.note: str | None = None  # why no game of the opponent's is in use, where one was named
+        super().__init__(found, loaded, side, sight)
+        if opponent is not None:
+            self._begin(side, self._earlier_games(side, opponent))
 
     def new_game(self, side: Side, opponent: str | None = None) -> Self:
         """A tracker at the start of another game, without loading the model again."""
         fresh = self.copy()
-        fresh._begin(side, opponent)
+        fresh._begin(side, fresh._earlier_games(side, opponent))
         return fresh
 
-    def update(self, observation: Observation | Mapping[str, Any]) -> Belief:
-        """Take in an `Observation`, a dictionary of the engine's fields, or Miaosuan's own dictionary.
+    def on(self, scenario: ScenarioSource) -> Self:
+        """A tracker with these options on another scenario. Our replays and history serve it too, where they fit."""
+        if isinstance(self._options["model"], Predictor):
+            raise FogcastError(f"scenario: {self.model.name} was made for {self.scenario.name} alone", "scenario")
+        found, dataset = open_scenario(scenario)
+        fits = found.fingerprint == self.scenario.fingerprint
+        replays = dataset or (self._dataset if fits else None)
+        history = self._history.dataset if self._history and fits else None
+        return type(self)(found, history=history, replays=replays, **self._options)
 
-        A bad one raises `FogcastError` and changes nothing.
-        """
-        scenario, predictor, state = self.scenario, self._predictor, self._state
-        if not isinstance(observation, Observation):
-            if isinstance(observation, Mapping) and "operators" in observation:
-                from fogcast.formats.miaosuan.observation import read_observation
+    def _earlier_games(self, side: Side, opponent: str | None) -> list[Game]:
+        """A stranger is no error, since a bot must play whoever comes; but a misspelt name should not pass unseen."""
+        self.note = None
+        if opponent is None or not label(opponent, "opponent"):
+            return []
+        if self._history is None:
+            self.note = f"No game of {opponent!r} is remembered: no history of this scenario was given."
+        elif reason := self._history.stranger(opponent, other(side)):
+            self.note = f"No game is remembered: {reason}"
+        else:
+            return self._history.games(opponent, other(side))
+        log.warning(self.note)
+        return []
 
-                scenario, observation = read_observation(scenario, self.side, observation, self.observation)
-            else:
-                try:
-                    observation = ObservationMessage.model_validate(observation).observation()
-                except ValidationError as error:
-                    raise invalid(error) from None
-        observation = checked(scenario, self.side, observation, self.observation)
-        if scenario is not self.scenario:
-            if not isinstance(predictor, Rules):
-                log.warning(
-                    "Using `rules` from here on: the game has a piece that %s was not made for.", self.model.name
-                )
-            predictor = Rules(scenario)
-            state = predictor.adopt(state) if isinstance(state, FilterState) else predictor.start(self.side, self.sight)
-        state = predictor.update(state, observation)
-        self._belief = predictor.belief(state)
-        self.scenario, self._predictor, self._state, self.observation = scenario, predictor, state, observation
-        return self._belief
+    def _read_platform(self, observation: Mapping[str, Any]) -> tuple[Scenario, Observation, Any]:
+        from fogcast.formats.miaosuan.observation import read_observation
 
-    @property
-    def belief(self) -> Belief:
-        """The latest."""
-        if self._belief is None:
-            self._belief = self._predictor.belief(self._state)
-        return self._belief
-
-    def forecast(self) -> Belief:
-        """Where each enemy will be when its present or next stage ends."""
-        forecast = getattr(self._predictor, "forecast", None)
-        if forecast is None:
-            raise FogcastError(f"{self.model.name} cannot forecast; `belief` and `rules` can", "op")
-        return forecast(self._state)
+        return *read_observation(self.scenario, self.side, observation, self.observation), None

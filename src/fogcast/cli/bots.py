@@ -15,6 +15,9 @@ def engine(
     model: options.ModelName = None,
     sight: options.SightName = "game",
     history: options.HistoryPath = None,
+    counted: options.Counted = None,
+    trust_code: options.TrustCode = False,
+    memory: Annotated[int, Option(min=1, help="Megabytes that open games may take; past it, `new` is refused.")] = 2048,
     schema: Annotated[bool, Option("--schema", help="Print the JSON Schema of requests, and stop.")] = False,
 ) -> None:
     """Answer JSON requests, one a line, on standard input and output."""
@@ -31,7 +34,10 @@ def engine(
     replies = sys.stdout.buffer
     with redirect_stdout(sys.stderr):  # a plugged-in model's prints must not pass for replies
         found, dataset = open_scenario(scenario, board)
-        Engine(Tracker(dataset or found, model=model, sight=sight, history=history)).serve(sys.stdin.buffer, replies)
+        template = Tracker(
+            found, model=model, sight=sight, history=history, counted=counted, replays=dataset, trust_code=trust_code
+        )
+        Engine(template, memory).serve(sys.stdin.buffer, replies)
 
 
 COMMANDS = (engine,)

@@ -1,28 +1,35 @@
 """The engine: one JSON request a line in, one reply a line out."""
 
+from collections.abc import Hashable
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import pydantic_core
 from pydantic import ValidationError
 
 from fogcast import __version__
-from fogcast.belief import Belief
-from fogcast.engine import protocol
-from fogcast.errors import FogcastError, unknown
+from fogcast.dataset import locate
+from fogcast.engine import protocol, replies
+from fogcast.engine.games import DEFAULT_BUDGET, Games
+from fogcast.engine.replies import Reply
+from fogcast.errors import FogcastError, fault, unknown
+from fogcast.game import Side
+from fogcast.sources import open_scenario
 from fogcast.tracker import Tracker
 from fogcast.validation import invalid
 
 MAX_LINE = 4 * 2**20  # bytes
-MAX_GAMES = 2000
-Reply = dict[str, Any]
 
 
 class Engine:
-    """`template` gives every game its scenario, model, sight and history."""
+    """`template` gives every game its model, sight and history, and its scenario unless it brings its own.
 
-    def __init__(self, template: Tracker) -> None:
+    `budget` is the megabytes that open games may take.
+    """
+
+    def __init__(self, template: Tracker, budget: int = DEFAULT_BUDGET) -> None:
         self.template = template
-        self.games: dict[str | int, Tracker] = {}
+        self.games = Games(budget)
 
     def serve(self, requests: BinaryIO, replies: BinaryIO) -> None:
         while line := requests.readline(MAX_LINE + 1):
@@ -46,63 +53,88 @@ class Engine:
             return {"error": "request: expected a JSON object", "field": "request"}
         echo = {"id": content["id"]} if "id" in content else {}
         try:
-            return echo | self._perform(self._request(content))
+            return echo | self._perform(_request(content))
         except FogcastError as error:
             return echo | {"error": str(error), "field": error.field or "request"}
 
-    @staticmethod
-    def _request(content: dict[str, Any]) -> protocol.Request:
-        op = content.get("op")
-        if not isinstance(op, str) or op not in protocol.OPERATIONS:
-            raise FogcastError(f"op: {unknown('op', op, protocol.OPERATIONS)}", "op")
-        kind = protocol.ObserveMiaosuan if op == "observe" and "miaosuan" in content else protocol.OPERATIONS[op]
-        try:
-            return kind.model_validate(content)
-        except ValidationError as error:
-            raise invalid(error) from None
-
-    def _perform(self, request: protocol.Request) -> Reply:
-        if isinstance(request, protocol.Version):
-            return {"version": __version__, "protocol": protocol.PROTOCOL_VERSION} | self._about()
-        if isinstance(request, protocol.New):
-            if len(self.games) >= MAX_GAMES and request.game not in self.games:
-                raise FogcastError(f"game: {MAX_GAMES} games are open, which is the limit; `end` some", "game")
-            tracker = self.games[request.game] = self.template.new_game(request.side, request.opponent)
-            return {"ok": True, "remembered": tracker.remembered}
-        if request.game not in self.games:
-            raise FogcastError(f"game: no game {request.game!r}; send `new` first", "game")
-        tracker = self.games[request.game]
-        if isinstance(request, protocol.Observe):
-            return _report(tracker.update(request.observation()), request)
-        if isinstance(request, protocol.ObserveMiaosuan):
-            if "operators" not in request.miaosuan:
-                raise FogcastError("miaosuan.operators: Field required", "miaosuan.operators")
-            return _report(tracker.update(request.miaosuan), request)
-        if isinstance(request, protocol.Forecast):
-            return _report(tracker.forecast(), request)
-        if isinstance(request, protocol.Sample):
-            return {"worlds": tracker.belief.sample(request.count, request.seed)}
-        del self.games[request.game]
+    def _perform(self, request: Any) -> Reply:
+        if request.op == "version":
+            tracker = self.games[request.game].tracker if request.game in self.games else self.template
+            return {"version": __version__, "protocol": protocol.PROTOCOL_VERSION} | replies.about(tracker)
+        if request.op == "new":
+            return self._new(request)
+        game = self.games[request.game]
+        replies.check_form(game.tracker, request)
+        if request.op == "observe":
+            return self._observe(request)
+        if request.op == "copy":
+            self.games.put(request.to, game.tracker.copy(), game.source, "to")
+        elif request.op == "end":
+            self.games.end(request.game)
+        else:
+            return replies.QUESTIONS[request.op](game.tracker, request)
         return {"ok": True}
 
-    def _about(self) -> Reply:
-        scenario = self.template.scenario
-        pieces = {side: roster.names for side, roster in scenario.rosters.items()}
-        sizes = {"rows": scenario.board.rows, "cols": scenario.board.cols, "stages": scenario.stages}
-        return {
-            "model": self.template.model.name,
-            "scenario": scenario.name,
-            **sizes,
-            "pieces": pieces,
-            "classes": scenario.classes,
-        }
+    def _observe(self, request: protocol.Observe | protocol.ObserveMiaosuan) -> Reply:
+        if isinstance(request, protocol.Observe):
+            observation = request.observation()
+        elif "operators" in request.miaosuan:
+            observation = request.miaosuan
+        else:
+            raise fault("miaosuan.operators", "it is required")
+        # On a copy, since pieces that join may take the game past the budget.
+        game = self.games[request.game]
+        tracker = game.tracker.copy()
+        belief = tracker.update(observation)
+        self.games.put(request.game, tracker, game.source)
+        return replies.report(belief, request)
+
+    def _new(self, request: protocol.New) -> Reply:
+        source, template, side = self._scenario_of(request)
+        if side is None:
+            raise fault("side", "it is required")
+        tracker = template.new_game(side, request.opponent)
+        self.games.put(request.game, tracker, source)
+        return {"ok": True, "remembered": tracker.remembered} | ({"note": tracker.note} if tracker.note else {})
+
+    def _scenario_of(self, request: protocol.New) -> tuple[Hashable, Tracker, Side | None]:
+        """What tells the game's scenario from others, a tracker on it, and the game's side."""
+        if request.board is not None and request.scenario is None:
+            raise fault("board", "it goes with `scenario`")
+        if request.miaosuan is not None:
+            if request.scenario is not None:
+                raise fault("scenario", "give `scenario` or `miaosuan`, not both")
+            return self._miaosuan_scenario(request.miaosuan, request.side)
+        if request.scenario is None:
+            return None, self.template, request.side
+        board = None if request.board is None else Path(request.board)
+        try:
+            path = locate(request.scenario)
+            source = _stamp(path), board and _stamp(board)
+            return source, self.games.template(source, lambda: self._open(path, board)), request.side
+        except (FogcastError, OSError) as error:
+            raise fault("scenario", str(error).removeprefix("scenario: ")) from None
+
+    def _open(self, path: Path, board: Path | None) -> Tracker:
+        scenario, dataset = open_scenario(path, board)
+        return self.template.on(scenario if dataset is None else dataset)
+
+    def _miaosuan_scenario(self, setup: dict[str, Any], side: Side | None) -> tuple[Hashable, Tracker, Side]:
+        raise NotImplementedError
 
 
-def _report(belief: Belief, request: protocol.Reporting) -> Reply:
-    pieces: dict[str, Reply] = {
-        name: {"seen": piece.seen, "top": piece.top(request.top)} for name, piece in belief.items()
-    }
-    if request.grid:
-        for name, piece in belief.items():
-            pieces[name]["grid"] = piece.flat.tolist()
-    return {"pieces": pieces}
+def _stamp(path: Path) -> Hashable:
+    """It changes when the file does, or when a dataset gains games."""
+    status = path.stat()
+    return path.resolve(), status.st_mtime_ns, status.st_size
+
+
+def _request(content: dict[str, Any]) -> protocol.Request:
+    op = content.get("op")
+    if not isinstance(op, str) or op not in protocol.OPERATIONS:
+        raise fault("op", unknown("op", op, protocol.OPERATIONS))
+    kind = protocol.ObserveMiaosuan if op == "observe" and "miaosuan" in content else protocol.OPERATIONS[op]
+    try:
+        return kind.model_validate(content)
+    except ValidationError as error:
+        raise invalid(error) from None
