@@ -1,21 +1,27 @@
 """The answer: a probability for each hex, for each enemy piece that may be in play."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..board import Hex
-from ..errors import FogcastError, unknown
-from ..game import Observation, Scenario, Side, other
+from ..errors import FogcastError, fault, require_within, unknown
+from ..game import Observation, Piece, Scenario, Side, other
+from ..game.numbering import whole
+from . import finding
 from .knowledge import Perspective
 from .piece import PieceBelief, flat_hexes
 from .presence import Claims, Presence
+from .routes import Route, route
+from .threats import Threats
 from .worlds import Sampler, Worlds
 
 NO_WEIGHT = 1e-30  # a piece's weights must add up to more than this
+MOST_CAUTION = 1e9
 PieceName = str | int  # platforms number their pieces
 
 
@@ -27,6 +33,12 @@ def rank_of(chances: np.ndarray, hex: int) -> int:
 def _as_name(given: object) -> str:
     is_id = isinstance(given, Real) and not isinstance(given, bool) and float(given).is_integer()
     return str(int(given)) if is_id else str(given)  # type: ignore[call-overload]
+
+
+def _not_negative(given: int, field: str) -> int:
+    if (number := whole(given, field)) < 0:
+        raise fault(field, f"{number} is below 0")
+    return number
 
 
 class Belief(Mapping[str, PieceBelief]):
@@ -162,9 +174,11 @@ class Belief(Mapping[str, PieceBelief]):
         places = ", ".join("{}: ({}, {}) {:.0%}".format(name, *piece.top(1)[0]) for name, piece in self.items())
         return f"Belief(stage {self.observation.stage}; {places})"
 
-    def _repr_png_(self) -> bytes:
-        from ..render.pictures import belief_png
-
+    def _repr_png_(self) -> bytes | None:
+        try:
+            from ..render.pictures import belief_png
+        except ImportError:  # a bot's bundle has no renderer
+            return None
         return belief_png(self)
 
     @cached_property
@@ -186,10 +200,18 @@ class Belief(Mapping[str, PieceBelief]):
     def anywhere(self, piece: int) -> np.ndarray:
         """[hexes] for a piece of which nothing is known: wherever it can stand, and out of our sight if possible."""
         board = self.scenario.board
-        can_stand = board.passable(self.roster.pieces[piece].travel)
+        can_stand = self.scenario.movement(self.roster.pieces[piece].travel).passable
         choices = self.unseen[piece] * can_stand, can_stand, board.exists
         weights = next(choice for choice in choices if choice.any())
         return weights / weights.sum()
+
+    def seen_aboard(self, piece: int) -> bool:
+        return piece in self.seen and self.observation.seen[self.roster.names[piece]].carrier is not None
+
+    def occupied(self) -> list[int]:
+        """The flat hexes on which there is sure to be an enemy."""
+        contacts = () if self.forecast else self.observation.contacts
+        return [*self.seen.values(), *(self.scenario.board.flat(contact.hex) for contact in contacts)]
 
     @cached_property
     def presence(self) -> Presence:
@@ -211,3 +233,55 @@ class Belief(Mapping[str, PieceBelief]):
     def sample(self, count: int, seed: int | np.random.Generator | None = None) -> list[dict[str, Hex]]:
         """Whole worlds that break no rule: in each, a hex for each enemy that is in play there."""
         return self.draw(count, seed).named(self.roster, self.scenario.board)
+
+    def exposure(
+        self, piece: PieceName, hexes: ArrayLike | None = None, hidden_only: bool = False, independent: bool = False
+    ) -> np.ndarray:
+        """[rows, cols] the chance that some enemy would see our `piece` there; or for each of the flat `hexes`.
+
+        `hidden_only` leaves out the enemies in sight, and `independent` ignores that passengers ride with carriers.
+        """
+        threats = Threats(self, self._own(piece))
+        return self._on_hexes(lambda flat: threats.exposure(flat, hidden_only, independent), hexes)
+
+    def danger(self, piece: PieceName, hexes: ArrayLike | None = None) -> np.ndarray:
+        """[rows, cols] the strength that our `piece` would expect to lose there; or for each of the flat `hexes`.
+
+        Each enemy that would see it, and have it in range, fires once.
+        """
+        return self._on_hexes(Threats(self, self._own(piece)).danger, hexes)
+
+    def targets(self, count: int = 5, radius: int = 0) -> list[tuple[int, int, float]]:
+        """(row, col, chance) of the hexes that are likeliest to have a hidden enemy within `radius`."""
+        return finding.targets(self, _not_negative(count, "count"), _not_negative(radius, "radius"))
+
+    def scouting(self, piece: PieceName, count: int = 5) -> list[tuple[int, int, float]]:
+        """(row, col, enemies) of the hexes in our `piece`'s reach from which it expects to find most hidden enemies."""
+        return finding.scouting(self, self._own(piece, on_map=True), _not_negative(count, "count"))
+
+    def route(self, piece: PieceName, to: Hex, caution: float = 1) -> Route:
+        """A legal path for our `piece`: the cheapest at a `caution` of 0, and better hidden the higher that is."""
+        if isinstance(caution, bool) or not isinstance(caution, Real):
+            raise fault("caution", f"expected a number, not {str(caution)[:40]!r}")
+        require_within("caution", caution, 0, MOST_CAUTION)
+        goal = self.scenario.board.flat(self.scenario.hex_of(to, "to"))
+        return route(self, self._own(piece, on_map=True), goal, float(caution))
+
+    def _own(self, given: PieceName, on_map: bool = False) -> Piece:
+        name, roster = _as_name(given), self.scenario.rosters[self.side]
+        if name not in roster.index:
+            raise unknown("piece of ours", name, roster.names, "piece")
+        if on_map and name not in self.observation.own:
+            raise fault("piece", f"our {name!r} is not on the map")
+        return roster.pieces[roster.index[name]]
+
+    def _on_hexes(self, answer: Callable[[np.ndarray | None], np.ndarray], hexes: ArrayLike | None) -> np.ndarray:
+        board = self.scenario.board
+        if hexes is None:
+            return (answer(None) * board.exists).astype(np.float32).reshape(board.rows, board.cols)
+        flat = np.asarray(hexes)
+        are_hexes = flat.ndim == 1 and (not len(flat) or flat.dtype.kind in "iu")
+        if not are_hexes or not ((flat >= 0) & (flat < board.size)).all():
+            raise fault("hexes", f"expected a list of flat hexes, row * {board.cols} + col, below {board.size}")
+        flat = flat.astype(np.intp)
+        return (answer(flat) * board.exists[flat]).astype(np.float32)

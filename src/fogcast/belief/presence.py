@@ -1,5 +1,6 @@
 """The enemy's pieces taken together: who may be a contact, who may ride with whom, and the chance of any of them."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -10,7 +11,9 @@ if TYPE_CHECKING:
 
 TINY = 1e-12
 ROUNDING = 1e-6  # what is left of a float32 probability when itself is taken from it
-ASSIGNMENTS = 2000  # of pieces to contacts, over which an answer is averaged
+ASSIGNMENTS = 4000  # of pieces to contacts, drawn to learn which pieces are contacts together
+MOST_CASES = 128  # over which an answer is averaged
+FITTING_ROUNDS = 5
 
 
 class Claims(Protocol):
@@ -44,15 +47,19 @@ class Presence:
         self.claims = belief.claims if belief.claims is not None and len(belief.claims.hexes) else None
         # [pieces, hexes] the chance that a piece is in play and there
         self.there = weights * belief.alive.astype(np.float32)[:, None]
-        self.free = self.there if self.claims is None else self._unclaimed(self.claims, belief.alive)
+        self.in_play: list[int] = np.flatnonzero(belief.alive).tolist()
+        self.unclaimed = np.ones(len(self.roster), np.float32)  # [pieces] the chance that it is none of the contacts
+        self.free = self.there  # the same as `there`, given that
+        if self.claims is not None:
+            self.unclaimed = np.clip(1 - self.claims.shares.sum(axis=1), 0, 1).astype(np.float32)
+            self.free = self._given_unclaimed(self.claims, belief.alive)
         self.rides: dict[int, Ride] = {}
         for piece, carriers in enumerate(self.roster.carriers):
             in_play = [carrier for carrier in carriers if belief.alive[carrier] > 0]
             if in_play and belief.alive[piece] > 0 and piece not in belief.seen:
                 self.rides[piece] = self._ride(piece, in_play)
 
-    def _unclaimed(self, claims: Claims, alive: np.ndarray) -> np.ndarray:
-        """[pieces, hexes] the same as `there`, given that the piece is none of the contacts."""
+    def _given_unclaimed(self, claims: Claims, alive: np.ndarray) -> np.ndarray:
         rest = self.there.copy()
         for hex, shares in zip(claims.hexes, claims.shares.T):
             rest[:, hex] -= shares
@@ -67,52 +74,66 @@ class Presence:
         boards = shared[usual] / np.maximum(self.there[carriers[usual]], np.float32(1e-30))
         return Ride(carriers[usual], boards, self.free[piece] - shared[usual])
 
+    def alone(self, piece: int) -> np.ndarray:
+        """[hexes] its row of `free`, less the chance that it is with its carrier."""
+        return self.rides[piece].apart if piece in self.rides else self.free[piece]
+
     @cached_property
-    def alone(self) -> np.ndarray:
-        """[pieces, hexes] the same as `free`, less the chance that a passenger is with its carrier."""
-        alone = self.free.copy()
-        for piece, ride in self.rides.items():
-            alone[piece] = ride.apart
-        return alone
+    def _is_claimed(self) -> np.ndarray:
+        """[assignments, pieces] bool: whether the piece is a contact, in joint assignments drawn at random."""
+        assert self.claims is not None
+        drawn = self.claims.draw(ASSIGNMENTS, np.random.default_rng(0))
+        is_claimed = np.zeros((ASSIGNMENTS, len(self.roster) + 1), bool)  # the last is for contacts that nobody can be
+        is_claimed[np.arange(ASSIGNMENTS)[:, None], np.maximum(drawn, -1)] = True
+        return is_claimed[:, :-1]
 
     @cached_property
     def _cases(self) -> tuple[np.ndarray, np.ndarray]:
-        """The distinct assignments [cases, contacts] of pieces to contacts, and the chance [cases] of each."""
-        assert self.claims is not None
-        drawn = self.claims.draw(ASSIGNMENTS, np.random.default_rng(0))
-        cases, counts = np.unique(drawn, axis=0, return_counts=True)
-        return cases, counts / ASSIGNMENTS
+        """The sets [cases, pieces] of pieces that may be the contacts, and the chance [cases] of each."""
+        cases, counts = np.unique(self._is_claimed, axis=0, return_counts=True)
+        if len(cases) > MOST_CASES:
+            return self._is_claimed[:MOST_CASES], np.full(MOST_CASES, 1 / MOST_CASES)
+        # Correct the luck of the draw, by scaling the cases until each piece is a contact as often as it should be.
+        chances = counts / ASSIGNMENTS
+        for _ in range(FITTING_ROUNDS):
+            for is_contact, wanted in zip(cases.T, 1 - self.unclaimed):
+                if is_contact.any() and not is_contact.all():
+                    drawn = np.clip(chances[is_contact].sum(), TINY, 1 - TINY)
+                    chances *= np.where(is_contact, wanted / drawn, (1 - wanted) / (1 - drawn))
+        return cases, chances / chances.sum()
 
-    def chance_of_any(self, free: np.ndarray, as_contact: np.ndarray | None = None) -> np.ndarray:
-        """[events] the chance that some piece does a thing, from the chance that each does.
+    def chance_of_any(self, pieces: list[int], chances: np.ndarray, by_contacts: np.ndarray) -> np.ndarray:
+        """[events] the chance that anybody does a thing.
 
-        `free` [pieces, events] is given that the piece is no contact, and `as_contact` [contacts, pieces, events] that
-        it is that one. With None, contacts never do it.
+        `chances` [pieces, events] is that each of `pieces` does, given that it is no contact, and `by_contacts`
+        [contacts, events] that each contact does.
         """
-        fails = np.clip(1 - free, 0, 1)
+        fails = np.clip(1 - chances.astype(np.float64), 0, 1)
         if self.claims is None:
             return 1 - fails.prod(axis=0)
-        cases, chances = self._cases
-        nobody = np.zeros(free.shape[1])
-        for case, chance in zip(cases, chances):
-            contacts = np.flatnonzero(case >= 0)
-            all_fail = np.delete(fails, case[contacts], axis=0).prod(axis=0)
-            if as_contact is not None:
-                all_fail *= (1 - as_contact[contacts, case[contacts]]).prod(axis=0)
-            nobody += chance * all_fail
-        return np.clip(1 - nobody, 0, 1)
+        cases, weights = self._cases
+        all_fail = weights @ np.exp(~cases[:, pieces] @ np.log(np.maximum(fails, 1e-300)))
+        result = 1 - all_fail * np.clip(1 - by_contacts, 0, 1).prod(axis=0)
+        return np.where(result < TINY, 0, result)
+
+    def chance_within(self, pieces: list[int], total: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """[regions] the chance that a contact, or any of `pieces`, is in each. `total` sums [hexes] to [regions]."""
+        contacts = np.zeros(self.there.shape[1])
+        if self.claims is not None:
+            contacts[self.claims.hexes] = 1
+        holds_contact = total(contacts) > 0.5
+        inside = np.zeros((len(pieces), len(holds_contact)))
+        for row, piece in enumerate(pieces):
+            inside[row] = total(self.alone(piece))
+            if (ride := self.rides.get(piece)) and ride.carrier in pieces:
+                # A passenger adds something only where its carrier is outside, and it is not aboard.
+                carrier = self.there[ride.carrier].astype(np.float64)
+                aboard = carrier * ride.boards
+                aboard_if_outside = (aboard.sum() - total(aboard)) / np.maximum(1 - total(carrier), ROUNDING)
+                inside[row] *= np.clip(1 - aboard_if_outside, 0, 1) / max(1 - aboard.sum(), ROUNDING)
+        return np.where(holds_contact, 1, self.chance_of_any(pieces, inside, inside[:0]))
 
     def chance_in(self, hexes: np.ndarray) -> float:
         """The chance that any piece is on one of the distinct flat `hexes`."""
-        if self.claims is not None and np.isin(self.claims.hexes, hexes).any():
-            return 1.0
-        inside = self.free[:, hexes].sum(axis=1, dtype=np.float64)
-        for piece, ride in self.rides.items():
-            # A passenger adds something only where its carrier is outside, and it is not aboard.
-            carrier = self.there[ride.carrier].astype(np.float64)
-            outside = max(1 - carrier[hexes].sum(), TINY)
-            aboard = carrier * ride.boards
-            aboard_outside = (aboard.sum() - aboard[hexes].sum()) / outside
-            inside_if_apart = ride.apart[hexes].sum() / max(1 - aboard.sum(), ROUNDING)
-            inside[piece] = np.clip(1 - aboard_outside, 0, 1) * inside_if_apart
-        return float(self.chance_of_any(inside[:, None])[0])
+        chances = self.chance_within(self.in_play, lambda values: values[hexes].sum(dtype=np.float64, keepdims=True))
+        return float(chances[0])

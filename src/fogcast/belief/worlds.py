@@ -65,7 +65,7 @@ class Sampler:
         belief = self.belief
         allowed = belief.unseen > 0
         for index, piece in enumerate(self.roster.pieces):
-            can_stand = belief.scenario.board.passable(piece.travel)
+            can_stand = belief.scenario.movement(piece.travel).passable.copy()
             can_stand[list(self.roster.zones[index])] = True  # it may have been placed where it could not go
             can_stand[[belief.seen[carrier] for carrier in self.roster.carriers[index] if carrier in belief.seen]] = 1
             allowed[index] &= can_stand
@@ -94,11 +94,11 @@ class Sampler:
         """Where `piece` is when it is neither a contact nor aboard its usual carrier."""
         presence = self.presence
         in_play = float(presence.free[piece].sum(dtype=np.float64))
-        alone = presence.alone[piece] * self.allowed[piece]
+        alone = presence.alone(piece) * self.allowed[piece]
         if self.belief.alive[piece] == 1:
             in_play = 1.0
         elif piece in presence.rides:
-            aboard = in_play - float(presence.alone[piece].sum(dtype=np.float64))
+            aboard = in_play - float(presence.alone(piece).sum(dtype=np.float64))
             in_play = (in_play - aboard) / max(1 - aboard, ROUNDING)
         if in_play > 0 and not alone.any() and piece not in presence.rides:
             alone = self.belief.anywhere(piece)
@@ -174,7 +174,7 @@ class Sampler:
         for piece in sorted(standing, key=lambda piece: (not fixed[piece], len(self.lots[piece].hexes))):
             room = self.allowed[piece] & (crowd < limit)
             if crowd[world[piece]] >= limit and not fixed[piece] and room.any():
-                chances = self.presence.alone[piece] * room
+                chances = self.presence.alone(piece) * room
                 if not chances.any():  # the belief offers no hex with room, so take the nearest that has some
                     distance = np.where(room, board.distances_from(world[piece]), np.inf)
                     chances = distance == distance.min()
