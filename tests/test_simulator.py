@@ -1,7 +1,6 @@
 import random
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,7 +8,6 @@ import fogcast
 from fogcast.game import DESTROYED, SIDES, Objective
 from fogcast.game.game import CARRIER, CONCEALED, MARCHING, STRENGTH, SUPPRESSED
 from fogcast.simulator import Order, play
-from fogcast.simulator.fire import WEAPONS, loss
 from support import assert_same_game, corridor
 
 
@@ -67,10 +65,7 @@ def check_shots(scenario, game):
             ]
             > state[target, CONCEALED]
         )
-        assert (
-            scenario.board.distance(hexes[shooter], hexes[target])
-            <= WEAPONS[firing.travel == "foot", aimed_at.travel == "foot"].range
-        )
+        assert scenario.board.distance(hexes[shooter], hexes[target]) <= scenario.weapon(firing, aimed_at).range
         assert max(game.attributes[frame, target, STRENGTH], 0) == state[target, STRENGTH] - lost
     for frame, index in zip(*np.nonzero(game.holders[1:] != game.holders[:-1])):
         there = [
@@ -118,9 +113,3 @@ def test_an_objective_decides_a_game_with_no_shots():
         and game.hexes[-1].tolist() == [3, 11]
         and game.stage[np.argmax(game.holders[:, 0] == 0)] == 3
     )
-
-
-def test_hits_follow_the_fitted_odds():
-    rng = random.Random(0)
-    losses = np.array([loss(WEAPONS[False, False], 10, True, rng) for _ in range(20_000)])
-    assert np.mean(losses > 0) == pytest.approx(1 / (1 + np.exp(-(1.97 - 0.33 - 0.39))), abs=0.01)

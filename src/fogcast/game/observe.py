@@ -1,4 +1,4 @@
-"""The only way from a `Game` to what a predictor may read."""
+"""The only way from the truth to what a predictor may read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +10,9 @@ from .game import CARRIER, CONCEALED, DESTROYED, UNKNOWN, WAITING, Game
 from .observation import Hit, Observation, PieceState, Shot
 from .pieces import SIDES, Roster, Side, other
 from .scenario import Scenario
+
+Row = tuple[int, ...]  # one piece: its flat hex, then its ATTRIBUTES
+HOLDERS: dict[int, Side | None] = {UNKNOWN: None, **dict(enumerate(SIDES))}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,29 +29,34 @@ class View:
 
 def observe(scenario: Scenario, game: Game, side: Side, sight: str = "game") -> View:
     """One observation when a stage begins, and one whenever anything that `side` knows changes."""
-    own, enemy = scenario.rosters[side], scenario.rosters[other(side)]
-    seen = _in_sight(scenario, side, sight, game.hexes, game.attributes)
-    known = _known(own, enemy, game.hexes, game.attributes, seen)
-    sides = np.isin(game.shots[:, 1:3], own.columns)  # [shots, 2] whether the shooter, and the target, is ours
-    shots = game.shots[sides[:, 0] != sides[:, 1]]
+    observer = Observer(scenario, side, sight)
+    seen = observer.seen_in(game)
+    known = _known(observer.enemy, game, seen)
+    is_ours = np.isin(game.shots[:, 1:3], observer.own.columns)  # [shots, 2] the shooter, and the target
+    shots = game.shots[is_ours[:, 0] != is_ours[:, 1]]
     fired = np.searchsorted(shots[:, 0], np.arange(len(game)), side="right")  # [frames] shots so far
-    before_stage = np.searchsorted(game.stage[shots[:, 0]], game.stage)  # [frames] shots in earlier stages
-    knowledge = np.column_stack([game.stage, fired, game.holders, known.reshape(len(game), -1)])
-    changed = np.concatenate([[True], (knowledge[1:] != knowledge[:-1]).any(axis=1)])
-    logged = shots[:, 1:].tolist()
-    observations = [
-        _observation(
-            scenario,
-            side,
-            int(game.stage[frame]),
-            known[frame],
-            game.holders[frame],
-            logged[before_stage[frame] : fired[frame]],
-            None if game.tick is None else int(game.tick[frame]),
-        )
-        for frame in np.flatnonzero(changed)
-    ]
-    return View(observations, np.cumsum(changed) - 1, seen)
+    fired_earlier = np.searchsorted(game.stage[shots[:, 0]], game.stage)  # [frames] shots in earlier stages
+
+    changed = np.ones(known.shape[:2], bool)  # [frames, pieces] since the frame before
+    changed[1:] = (known[1:] != known[:-1]).any(axis=2)
+    news = changed.any(axis=1)
+    news[0] = True
+    news[1:] |= np.diff(np.column_stack([game.stage, fired, game.holders]), axis=0).any(axis=1)
+
+    # Most frames change one piece, so only the changes are taken out of the array.
+    changes: list[list[tuple[int, Row]]] = [[] for _ in range(len(game))]
+    for (frame, column), values in zip(np.argwhere(changed).tolist(), known[changed].tolist()):
+        changes[frame].append((column, tuple(values)))
+    stages, holders, logged = game.stage.tolist(), game.holders.tolist(), shots[:, 1:].tolist()
+    ticks = [None] * len(game) if game.tick is None else game.tick.tolist()
+    rows: list[Row] = [()] * known.shape[1]
+    observations = []
+    for frame in np.flatnonzero(news).tolist():
+        for column, row in changes[frame]:
+            rows[column] = row
+        in_stage = logged[fired_earlier[frame] : fired[frame]]
+        observations.append(observer._report(stages[frame], rows, holders[frame], in_stage, ticks[frame]))
+    return View(observations, np.cumsum(news) - 1, seen)
 
 
 def observe_frame(
@@ -65,89 +73,127 @@ def observe_frame(
 
     `shots` are both sides' so far in this stage, each as shooter, target and strength lost.
     """
-    own, enemy = scenario.rosters[side], scenario.rosters[other(side)]
-    seen = _in_sight(scenario, side, "game", hexes[None], attributes[None])
-    known = _known(own, enemy, hexes[None], attributes[None], seen)[0]
-    return _observation(scenario, side, stage, known, holders, shots, tick)
+    rows = [(hex, *values) for hex, values in zip(hexes.tolist(), attributes.tolist())]
+    return Observer(scenario, side).observe(stage, rows, holders.tolist(), shots, tick)
 
 
-def _in_sight(scenario: Scenario, side: Side, sight: str, hexes: np.ndarray, attributes: np.ndarray) -> np.ndarray:
-    """[frames, enemy pieces] bool"""
-    own, enemy = scenario.rosters[side], scenario.rosters[other(side)]
-    hides_passengers = scenario.vision(sight).sight.hides_passengers
-    targets = hexes[:, enemy.columns]
-    level = np.zeros(targets.shape, np.uint8)
-    for piece, column in zip(own.pieces, own.columns):
-        # A piece stands still for most frames, so look once for each run of them.
-        track = np.where(hides_passengers & (attributes[:, column, CARRIER] >= 0), WAITING, hexes[:, column])
-        starts = [0, *(np.flatnonzero(track[1:] != track[:-1]) + 1).tolist()]
-        for start, stop in zip(starts, [*starts[1:], len(track)]):
-            if track[start] >= 0:
-                watched = scenario.watched_by(piece, int(track[start]), sight)
-                np.maximum(level[start:stop], watched[enemy.sight_class, targets[start:stop]], out=level[start:stop])
-    seen = (level > (attributes[:, enemy.columns, CONCEALED] > 0)) & (targets >= 0)
-    return seen & ~(hides_passengers & (attributes[:, enemy.columns, CARRIER] >= 0))
-
-
-def _known(own: Roster, enemy: Roster, hexes: np.ndarray, attributes: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """[frames, own then enemy pieces, 1 + ATTRIBUTES] hex and attributes, with all that is hidden wiped out."""
-    truth = np.concatenate([hexes[..., None], attributes], axis=-1)
-    truth[hexes < 0, 1:] = UNKNOWN
-    theirs = truth[:, enemy.columns]
+def _known(enemy: Roster, game: Game, seen: np.ndarray) -> np.ndarray:
+    """[frames, pieces, 1 + ATTRIBUTES] each piece's row, with all that is hidden wiped out."""
+    known = np.concatenate([game.hexes[..., None], game.attributes], axis=-1)
+    hidden = np.zeros(game.hexes.shape, bool)
+    hidden[:, enemy.columns] = ~seen
     # A hidden enemy must look just like one that is off the map.
-    theirs[~seen & (theirs[..., 0] != DESTROYED)] = WAITING
-    return np.concatenate([truth[:, own.columns], theirs], axis=1)
+    known[hidden & (game.hexes != DESTROYED), 0] = WAITING
+    known[known[..., 0] < 0, 1:] = UNKNOWN
+    return known
 
 
-@lru_cache(4096)
-def _piece_state(cols: int, carrier: str | None, kind: str | None, hex: int, *values: int) -> PieceState:
-    strength, points, marching, concealed, suppressed, fatigue, moved, fired = (
-        None if value == UNKNOWN else value for value in values
-    )
-    marches, hides, cowers, has_moved, has_fired = (
-        None if flag is None else bool(flag) for flag in (marching, concealed, suppressed, moved, fired)
-    )
+class Observer:
+    """One side's eyes. Keep one for a game in progress, since it remembers what each piece watches."""
+
+    def __init__(self, scenario: Scenario, side: Side, sight: str = "game") -> None:
+        self.scenario, self.side, self.sight = scenario, side, sight
+        self.own, self.enemy = scenario.rosters[side], scenario.rosters[other(side)]
+        self.hides_passengers = scenario.vision(sight).sight.hides_passengers
+        self._own_columns, self._enemy_columns = self.own.columns.tolist(), self.enemy.columns.tolist()
+        self._enemy_classes = self.enemy.sight_class.tolist()
+        self._views: dict[int, tuple[int, memoryview]] = {}  # column -> its latest hex, and [classes, hexes] from there
+
+    def seen_in(self, game: Game) -> np.ndarray:
+        """[frames, enemy pieces] bool"""
+        enemy = self.enemy
+        on_view = np.where(self.hides_passengers & (game.attributes[..., CARRIER] >= 0), WAITING, game.hexes)
+        targets = on_view[:, enemy.columns]
+        cells = enemy.sight_class * self.scenario.board.size + np.maximum(targets, 0)
+        level = np.zeros(targets.shape, np.uint8)
+        for piece, track in zip(self.own.pieces, on_view[:, self.own.columns].T):
+            # A piece stands still for most frames, so look once for each run of them.
+            starts = [0, *(np.flatnonzero(track[1:] != track[:-1]) + 1).tolist()]
+            watched = np.zeros_like(level)
+            for hex, start, stop in zip(track[starts].tolist(), starts, [*starts[1:], len(track)]):
+                if hex >= 0:
+                    watched[start:stop] = self.scenario.watched_by(piece, hex, self.sight).take(cells[start:stop])
+            np.maximum(level, watched, out=level)
+        return (level > (game.attributes[:, enemy.columns, CONCEALED] > 0)) & (targets >= 0)
+
+    def observe(
+        self, stage: int, rows: Sequence[Row], holders: Sequence[int], shots: Sequence[Sequence[int]], tick: int | None
+    ) -> Observation:
+        """Of one moment's truth: a row for each of the scenario's pieces, and the shots as for `observe_frame`."""
+        hides_passengers, views = self.hides_passengers, []
+        for piece, column in zip(self.own.pieces, self._own_columns):
+            row = rows[column]
+            if row[0] >= 0 and not (hides_passengers and row[1 + CARRIER] >= 0):
+                latest = self._views.get(column)
+                if latest is None or latest[0] != row[0]:
+                    latest = self._views[column] = row[0], self.scenario.watched_by(piece, row[0], self.sight).data
+                views.append(latest[1])
+        known = list(rows)
+        for column, sight_class in zip(self._enemy_columns, self._enemy_classes):
+            row = rows[column]
+            if row[0] < 0:
+                continue
+            known[column] = (WAITING,)
+            if not (hides_passengers and row[1 + CARRIER] >= 0):
+                cell, concealed = (sight_class, row[0]), row[1 + CONCEALED] > 0
+                for view in views:
+                    if view[cell] > concealed:
+                        known[column] = row
+                        break
+        return self._report(stage, known, holders, shots, tick)
+
+    def _report(
+        self,
+        stage: int,
+        known: Sequence[Row],
+        holders: Sequence[int],
+        logged: Sequence[Sequence[int]],
+        tick: int | None,
+    ) -> Observation:
+        """From rows in which nothing hidden is left."""
+        side, pieces, shots, hits = self.side, self.scenario.pieces, [], []
+        for shooter_column, target_column, loss in logged:
+            shooter, target = pieces[shooter_column], pieces[target_column]
+            if shooter.side == side != target.side:
+                hits.append(Hit(shooter.name, target.name, int(loss)))
+            elif target.side == side != shooter.side:
+                shots.append(Shot(shooter.name, target.name))
+        destroyed = [pieces[column].name for column in self._enemy_columns if known[column][0] == DESTROYED]
+        return Observation(
+            stage=stage,
+            own=self._states(self.own, self._own_columns, known),
+            seen=self._states(self.enemy, self._enemy_columns, known),
+            destroyed=tuple(destroyed),
+            objectives=tuple(map(HOLDERS.__getitem__, holders)),
+            shots=tuple(shots),
+            tick=tick,
+            hits=tuple(hits),
+        )
+
+    def _states(self, roster: Roster, columns: list[int], known: Sequence[Row]) -> dict[str, PieceState]:
+        """The pieces that are known to be on a hex."""
+        states, cols = {}, self.scenario.board.cols
+        for piece, column in zip(roster.pieces, columns):
+            row = known[column]
+            if row[0] >= 0:
+                carrier = roster.names[row[1 + CARRIER]] if row[1 + CARRIER] >= 0 else None
+                states[piece.name] = _piece_state(cols, row, carrier, None if piece.listed else piece.kind)
+        return states
+
+
+@lru_cache(2**14)
+def _piece_state(cols: int, row: Row, carrier: str | None, kind: str | None) -> PieceState:
+    hex, strength, points, marching, concealed, suppressed, fatigue, moved, fired, _ = row
     return PieceState(
-        divmod(hex, cols), strength, points, marches, hides, cowers, fatigue, has_moved, has_fired, carrier, kind
-    )
-
-
-def _states(roster: Roster, rows: list[list[int]], cols: int) -> dict[str, PieceState]:
-    """The pieces that are known to be on a hex, from their rows of `_known`."""
-    states = {}
-    for piece, (*values, carrier) in zip(roster.pieces, rows):
-        if values[0] >= 0:
-            rides_in = roster.names[carrier] if carrier >= 0 else None
-            states[piece.name] = _piece_state(cols, rides_in, None if piece.listed else piece.kind, *values)
-    return states
-
-
-def _observation(
-    scenario: Scenario,
-    side: Side,
-    stage: int,
-    known: np.ndarray,
-    holders: np.ndarray,
-    logged: Sequence[Sequence[int]],
-    tick: int | None,
-) -> Observation:
-    own, enemy = scenario.rosters[side], scenario.rosters[other(side)]
-    rows = known.tolist()
-    own_rows, enemy_rows = rows[: len(own)], rows[len(own) :]
-    shots, hits = [], []
-    for shooter_column, target_column, loss in logged:
-        shooter, target = scenario.pieces[shooter_column], scenario.pieces[target_column]
-        if shooter.side == side != target.side:
-            hits.append(Hit(shooter.name, target.name, int(loss)))
-        elif target.side == side != shooter.side:
-            shots.append(Shot(shooter.name, target.name))
-    return Observation(
-        stage=stage,
-        own=_states(own, own_rows, scenario.board.cols),
-        seen=_states(enemy, enemy_rows, scenario.board.cols),
-        destroyed=tuple(name for name, row in zip(enemy.names, enemy_rows) if row[0] == DESTROYED),
-        objectives=tuple(None if holder == UNKNOWN else SIDES[holder] for holder in holders.tolist()),
-        shots=tuple(shots),
-        tick=tick,
-        hits=tuple(hits),
+        hex=divmod(hex, cols),
+        strength=None if strength == UNKNOWN else strength,
+        points=None if points == UNKNOWN else points,
+        marching=None if marching == UNKNOWN else bool(marching),
+        concealed=None if concealed == UNKNOWN else bool(concealed),
+        suppressed=None if suppressed == UNKNOWN else bool(suppressed),
+        fatigue=None if fatigue == UNKNOWN else fatigue,
+        moved=None if moved == UNKNOWN else bool(moved),
+        fired=None if fired == UNKNOWN else bool(fired),
+        carrier=carrier,
+        kind=kind,
     )

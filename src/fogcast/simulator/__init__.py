@@ -1,7 +1,9 @@
-"""Rules and scripted players, producing `Game`s."""
+"""A forward model of the game, players for it, and random scenarios to play on."""
 
 from fogcast.simulator.batch import simulate
-from fogcast.simulator.match import Order, Player, play
+from fogcast.simulator.match import Player, play
+from fogcast.simulator.orders import Order
+from fogcast.simulator.scenarios import random_scenario
 from fogcast.simulator.scripted import Scripted
 
-__all__ = ["Order", "Player", "Scripted", "play", "simulate"]
+__all__ = ["Order", "Player", "Scripted", "play", "random_scenario", "simulate"]

@@ -1,111 +1,206 @@
-"""Scripted players. A style is a habit kept from game to game; a seed varies one game."""
+"""Scripted players. A style is a set of habits kept from game to game; a seed varies one game."""
 
 import random
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass
 
-import numpy as np
+from fogcast.errors import unknown
+from fogcast.game import Observation, Piece, Scenario, Side
+from fogcast.simulator import styles
+from fogcast.simulator.crowd import Gait, crowd_of
+from fogcast.simulator.dice import SPAN, mixed, seed_from
+from fogcast.simulator.orders import Order
+from fogcast.simulator.styles import KINDS, STYLES, Temper
+from fogcast.simulator.tables import tables_of
 
-from fogcast.game import Observation, Scenario, Side
-from fogcast.simulator.match import Order
-
-STYLES = 24
-WHIM = 0.2  # the chance that a piece leaves its style's plan for another's
-POSTS = 14  # around each objective
-
-
-class Plan(NamedTuple):
-    goal: int  # an objective's hex
-    via: int  # a hex on the way, to one flank
-    post: int  # where to wait, near the goal
-    assault: int  # the stage from which to go for the goal
-    marches: bool
-    caution: float  # the chance of holding still while an enemy is in sight
+# What a habit is about. Later numbers are for the piece's moves, one after another.
+GOAL, DIRECT, POST, DETOUR, WAYPOINT, MARCH, UNLOAD, SECOND_POST, FIRST_MOVE = range(9)
+STAY, HIDE = Order(), Order(conceal=True)
 
 
-@lru_cache(64)
-def _posts(scenario: Scenario, goal: int, side: Side, near: bool) -> list[int]:
-    """Good hexes around `goal`, or on the way to it: covered or high, reachable, and on `side`'s own approach."""
-    board, home = scenario.board, int(scenario.rosters[side].start[0])
-    from_goal, from_home, gap = board.distances_from(goal), board.distances_from(home), int(board.distance(goal, home))
-    fit = (
-        -np.abs(from_goal - 4) / 2 - from_home / 8
-        if near
-        else -np.abs(from_home - gap / 2) / 2 - np.abs(from_goal - gap * 0.65) / 4
-    )
-    merit = (
-        fit + board.cover + board.height / max(board.height.max(), 1) + np.random.default_rng(goal).random(board.size)
-    )
-    reachable = np.isfinite(scenario.movement("vehicle").unhurried.costs_to(goal))
-    return np.argsort(-np.where(reachable, merit, -1e9), kind="stable")[: min(POSTS, reachable.sum())].tolist()
+@dataclass(slots=True)
+class Plan:
+    """One piece's intentions."""
+
+    piece: Piece
+    gait: Gait
+    habits: int  # the seed of its habitual choices
+    whims: int  # the seed of this game's departures from them
+    goal: int = 0  # an objective's hex
+    post: int = 0  # where it is going, or waiting
+    waypoint: int | None = None
+    moves: int = 0  # made so far
+    stayed: int = 0  # stages since it last moved
+    unloaded: bool = False  # it has had its ride
 
 
 class Scripted:
-    def __init__(self, scenario: Scenario, side: Side, style: int = 0, seed: int | str = 0) -> None:
-        self.scenario, self.side, self.roster = scenario, side, scenario.rosters[side]
-        self.rng = random.Random(f"{side} {seed}")
-        board = scenario.board
-        self._goals = scenario.objective_hexes or [board.flat((board.rows // 2, board.cols // 2))]
-        self._worth = [objective.value + 1 for objective in scenario.objectives] or [1]
-        self.plans = {
-            name: self._plan(
-                random.Random(f"{side} {place} {self.rng.randrange(STYLES) if self.rng.random() < WHIM else style}")
-            )
-            for place, name in enumerate(self.roster.names)
-        }
-        self._passed: set[str] = set()
+    """`kind` is a key of `styles.KINDS`; if left out, the scenario's population settles it for each style."""
 
-    def _plan(self, rng: random.Random) -> Plan:
-        (goal,) = rng.choices(self._goals, self._worth)
-        via, post = (rng.choice(_posts(self.scenario, goal, self.side, near)) for near in (False, True))
-        assault = rng.randint(self.scenario.stages // 3, self.scenario.stages + 2)
-        return Plan(goal, via, post, assault, rng.random() < 0.5, rng.uniform(0.2, 0.8))
+    def __init__(
+        self, scenario: Scenario, side: Side, style: int = 0, seed: int | str = 0, kind: str | None = None
+    ) -> None:
+        self.scenario, self.side, self.board = scenario, side, scenario.board
+        self.crowd, self.distances = crowd_of(scenario), tables_of(scenario).distances
+        self.kind = kind or self.crowd.kinds[style % STYLES]
+        if self.kind not in KINDS:
+            raise unknown("kind of player", kind, KINDS)
+        self.rng = random.Random(seed_from((side, seed)))
+        character = random.Random(seed_from((self.crowd.seed, side, style)))
+        self.temper = Temper(**{name: character.uniform(*bounds) for name, bounds in KINDS[self.kind].items()})
+        self.plans: dict[str, Plan] = {}
+        self._make_plans(character)
+        self._own_stages = [stage for stage in range(1, scenario.stages + 1) if scenario.moves(side, stage)]
+
+    def _make_plans(self, character: random.Random) -> None:
+        crowd, leader = self.crowd, None
+        school = character.randrange(styles.WELL_KNOWN_PLANS)
+        for place, piece in enumerate(self.scenario.rosters[self.side].pieces):
+            habits, whims = character.getrandbits(64), self.rng.getrandbits(64)
+            if character.random() < crowd.taste["conformity"]:
+                habits = seed_from((crowd.seed, self.side, school, place))
+            follows = character.random() < self.temper.together * (
+                1 if leader and leader.piece.kind == piece.kind else 0.4
+            )
+            if leader and follows and leader.piece.travel == piece.travel:
+                habits, whims = leader.habits, leader.whims
+            leader = self.plans[piece.name] = Plan(piece, Gait(piece.travel, piece.movement), habits, whims)
+            self._choose_opening(leader)
+
+    def _habit(self, plan: Plan, about: int) -> float:
+        """From 0 up to 1: the same in each of this player's games, but for a whim."""
+        whim = mixed(plan.whims, about) / SPAN
+        return whim / self.temper.whim if whim < self.temper.whim else mixed(plan.habits, about) / SPAN
+
+    def _choose_opening(self, plan: Plan) -> None:
+        crowd, temper, travel = self.crowd, self.temper, plan.piece.travel
+        luck = self._habit(plan, GOAL) * sum(crowd.worth)
+        for plan.goal, worth in zip(crowd.goals, crowd.worth):
+            if (luck := luck - worth) < 0:
+                break
+        if temper.advance < 1:
+            camps = crowd.waypoints(self.side, travel, plan.goal, round(temper.advance, 1), styles.USUAL_DETOUR)
+            plan.post = plan.goal = camps.pick(self._habit(plan, POST))
+        elif self._habit(plan, DIRECT) < temper.direct:
+            plan.post = plan.goal
+        else:
+            plan.post = crowd.posts(self.side, travel, plan.goal).pick(self._habit(plan, POST))
+        if temper.advance == 1 and travel != "foot" and self._habit(plan, DETOUR) < temper.detour:
+            detour = styles.WIDEST_DETOUR.get(self.kind, styles.USUAL_DETOUR)
+            plan.waypoint = crowd.waypoints(self.side, travel, plan.goal, 0.6, detour).pick(self._habit(plan, WAYPOINT))
 
     def order(self, observation: Observation, piece: str) -> Order:
-        board, plan, state = self.scenario.board, self.plans[piece], observation.own[piece]
-        spec, here = self.roster.pieces[self.roster.index[piece]], board.flat(state.hex)
+        plan, state = self.plans[piece], observation.own[piece]
+        here, chance, temper = self.board.flat(state.hex), self.rng.random, self.temper
+        if not plan.piece.movement:
+            return self._stay(plan)
         if state.carrier:
-            plan = self.plans[piece] = plan._replace(goal=self.plans[state.carrier].goal, assault=0)
-            self._passed.add(piece)
-            arrived = here == self.plans[state.carrier].post or board.distance(here, plan.goal) <= 4
-            return Order(board.unflat(plan.goal) if arrived else None)
-        lifts = [name for name in spec.carriers if name in observation.own and observation.own[name].hex == state.hex]
-        if lifts and board.distance(here, plan.goal) > 8:
-            return Order(board=lifts[0])
-        waiting = [
-            name
-            for name, rider in observation.own.items()
-            if rider.hex == state.hex
-            and not rider.carrier
-            and self.roster.pieces[self.roster.index[name]].carriers[:1] == (piece,)
-        ]
-        if (waiting and observation.stage <= len(self.scenario.turns)) or (
-            observation.seen and self.rng.random() < plan.caution / 2
-        ):
-            return Order(conceal=True)
-        if (target := self._target(observation, piece, here)) == here:
-            return Order(conceal=self.rng.random() < plan.caution)
-        return Order(board.unflat(target), march=plan.marches and not observation.seen and piece not in self._passed)
+            return self._ride(observation, plan, here, self.plans[state.carrier])
+        if not plan.unloaded and not plan.moves:
+            for carrier in plan.piece.carriers:
+                if carrier in observation.own and observation.own[carrier].hex == state.hex:
+                    return Order(board=carrier)
+        if (objective := self._objective_to_take(observation, plan, here)) is not None:
+            plan.goal, plan.post, plan.waypoint = objective, objective, None
+        elif chance() < temper.odd:
+            return self._go(plan, here, self.rng.choice(self.crowd.anywhere(plan.gait, here)))
+        elif (observation.seen or observation.shots) and (reaction := self._react(observation, plan, here)):
+            return reaction
+        elif here == plan.post or (plan.stayed > 1 and self.distances[here][plan.post] == 1):
+            return self._at_post(observation, plan, here)
+        elif chance() < temper.dawdle:
+            return self._stay(plan)
+        return self._advance(observation, plan, here)
 
-    def _target(self, observation: Observation, piece: str, here: int) -> int:
-        plan = self.plans[piece]
-        if piece not in self._passed:
-            if self.scenario.board.distance(here, plan.via) > 3 and observation.stage < plan.assault:
-                return plan.via
-            self._passed.add(piece)
-        holders = dict(zip(self._goals, observation.objectives or ()))
-        if observation.stage >= plan.assault and holders.get(plan.goal) != self.side:
-            return plan.goal
-        if here in (plan.post, plan.goal) and self.rng.random() < 0.35:
-            # Restless: take another post, by an objective that we lack if there is one.
-            lacking = [goal for goal in self._goals if holders.get(goal) != self.side]
-            goal = (
-                self.rng.choice(lacking)
-                if lacking and holders.get(plan.goal) == self.side and self.rng.random() < 0.4
-                else plan.goal
-            )
-            plan = self.plans[piece] = plan._replace(
-                goal=goal, post=self.rng.choice(_posts(self.scenario, goal, self.side, True))
-            )
-            return plan.post
-        return here if here == plan.goal else plan.post
+    def _stay(self, plan: Plan) -> Order:
+        plan.stayed += 1
+        return HIDE if self.rng.random() < self.temper.hide else STAY
+
+    def _go(self, plan: Plan, here: int, hex: int, march: bool = False) -> Order:
+        if hex == here:
+            return self._stay(plan)
+        plan.moves, plan.stayed = plan.moves + 1, 0
+        return Order(self.board.unflat(hex), march)
+
+    def _ride(self, observation: Observation, plan: Plan, here: int, carrier: Plan) -> Order:
+        """Get out near the objective, or where the carrier stops or is fired at, and make for a post close by."""
+        least, most = styles.UNLOAD_WITHIN
+        near = self.distances[here][carrier.goal] <= least + (most - least) * self._habit(plan, UNLOAD)
+        shaken = observation.own[carrier.piece.name].suppressed and self.rng.random() < styles.UNLOAD_UNDER_FIRE
+        if not (near or shaken or here == carrier.post or carrier.stayed > 1):
+            return STAY
+        plan.unloaded, plan.goal, plan.waypoint = True, carrier.goal, None
+        if self._habit(plan, DIRECT) < max(self.temper.direct, 0.3) and near:
+            plan.post = plan.goal
+        else:
+            plan.post = self.crowd.nearby(self.side, plan.gait, here, plan.goal, 1.5).pick(self._habit(plan, POST))
+        if plan.post == here and self.scenario.stacking:
+            plan.post = plan.goal
+        return Order(self.board.unflat(plan.post))
+
+    def _objective_to_take(self, observation: Observation, plan: Plan, here: int) -> int | None:
+        """The nearest one that we lack, if it is at hand or time is running out."""
+        lacking = [goal for goal, holder in zip(self.crowd.goals, observation.objectives or ()) if holder != self.side]
+        if not lacking or plan.piece.travel == "air":
+            return None
+        distances = self.distances[here]
+        goal = plan.post if plan.post in lacking else min(lacking, key=distances.__getitem__)
+        moves_needed = 1.3 * distances[goal] / plan.gait.points
+        moves_left = len(self._own_stages) - self._own_stages.index(observation.stage)
+        if self.temper.rush >= 0 and moves_needed - 1 <= moves_left <= moves_needed + self.temper.rush + 1:
+            return goal
+        return goal if moves_needed <= 1 and self.rng.random() < self.temper.grab else None
+
+    def _react(self, observation: Observation, plan: Plan, here: int) -> Order | None:
+        """Close in on the nearest enemy, halt, or fall back."""
+        shot_at = any(shot.target == plan.piece.name for shot in observation.shots)
+        distances = self.distances[here]
+        enemies = [self.board.flat(state.hex) for state in observation.seen.values()]
+        enemy = min(enemies, key=distances.__getitem__, default=here)
+        concern = 1 if shot_at or distances[enemy] <= 2 * plan.gait.points else 0.3
+        if plan.piece.travel == "foot":
+            concern *= styles.FOOT_RESTLESS
+        if self.rng.random() >= concern * self.temper.react:
+            return None
+        bold = self.rng.random() < self.temper.bold
+        if not bold and self.rng.random() < 0.4:
+            return self._stay(plan)
+        menu = self.crowd.nearby(self.side, plan.gait, here, plan.goal, 1)
+        choices = [menu.pick(self.rng.random()) for _ in range(3)]
+        plan.post = (min if bold else max)(choices, key=self.distances[enemy].__getitem__)
+        plan.waypoint = None
+        return self._go(plan, here, plan.post)
+
+    def _at_post(self, observation: Observation, plan: Plan, here: int) -> Order:
+        crowd, temper, chance = self.crowd, self.temper, self.rng.random
+        on_foot, plan.waypoint = plan.piece.travel == "foot", None
+        restless = temper.restless * styles.SETTLING ** min(plan.stayed, 6) * (styles.FOOT_RESTLESS if on_foot else 1)
+        if chance() >= restless:
+            if on_foot or chance() >= temper.peek:
+                return self._stay(plan)
+            lookout = crowd.lookouts(self.side, plan.gait, here).pick(chance())
+            plan.stayed += 1
+            return Order(self.board.unflat(here), via=self.board.unflat(lookout))
+        luck = self._habit(plan, FIRST_MOVE + plan.moves)
+        if on_foot or temper.advance < 1 or chance() >= temper.roam:
+            plan.post = crowd.nearby(self.side, plan.gait, here, plan.goal, 1).pick(luck)
+            return self._go(plan, here, plan.post)
+        if chance() < 0.4:
+            (plan.goal,) = self.rng.choices(crowd.goals, crowd.worth)
+        plan.post = crowd.posts(self.side, plan.piece.travel, plan.goal).pick(luck)
+        return self._advance(observation, plan, here)
+
+    def _advance(self, observation: Observation, plan: Plan, here: int) -> Order:
+        """One move towards the post, at full speed."""
+        crowd, gait = self.crowd, plan.gait
+        if plan.waypoint is not None and self.distances[here][plan.waypoint] < 0.7 * gait.points:
+            plan.waypoint = None
+        target = plan.post if plan.waypoint is None else plan.waypoint
+        if gait.travel == "vehicle" and not observation.seen and self._habit(plan, MARCH) < self.temper.march:
+            marching = Gait(gait.travel, gait.points, True)
+            walked = crowd.costs_to(gait, target)[here]
+            if walked > gait.points and crowd.costs_to(marching, target)[here] < walked:
+                gait = marching
+        # In real time there are no stops: a piece keeps going from one stage into the next.
+        if self.scenario.ticks_per_stage is None:
+            target = crowd.stops(self.side, gait, here, target).pick(self._habit(plan, FIRST_MOVE + plan.moves))
+        return self._go(plan, here, target, gait.marching)
