@@ -64,7 +64,7 @@ def test_a_listed_map_is_the_same(tmp_path):
     assert scenario_from(tmp_path, listed).fingerprint == scenario_from(tmp_path, SCENARIO).fingerprint
     for old, new, message in (
         ("water", "lava", "row 6, terrain: unknown terrain 'lava'"),
-        ("1,0,town,3,\n", "", r"no row for hex \(1, 0\)"),
+        ("1,0,town", "1,1,town", "row 6, row and col: .* is listed twice"),
     ):
         (tmp_path / "m.csv").write_text(MAP_CSV.replace(old, new))
         with pytest.raises(FogcastError, match=rf"m\.csv.*{message}"):
@@ -77,7 +77,7 @@ def test_a_listed_map_is_the_same(tmp_path):
         ("[1, 2]", "[2, 2]", r"blue piece 'b': start \[2, 2\] is off the 2 x 3 map"),
         ("[1, 2]", "[1, 1]", "blue piece 1 .*cannot enter"),
         (" t ~", " x ~", "map.terrain, row 1, column 0: unknown symbol 'x'"),
-        ("~ #", "~", "map.terrain, row 1: 2 hexes, but row 0 has 3"),
+        ("~ #", "", "map.terrain, row 1: 1 hexes, but row 0 has 3"),
         ("start = [0", "strat = [0", r"red piece 1 \(坦克\): strat: unknown key"),
         ("[map]", "stagse = 3\n[map]", "did you mean 'stages'"),
         ("[map]", "[sight]\nrange = 3\n[map]", "sight.range: unknown key"),

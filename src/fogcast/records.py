@@ -12,7 +12,7 @@ from fogcast.errors import FogcastError
 from fogcast.game import Scenario
 from fogcast.validation import invalid
 
-ARRAYS = ("board", "recorded")  # the fields that files keep in tables of their own
+ARRAYS = ("board", "recorded", "sight_table")  # the fields that files keep in tables of their own
 SCENARIO_KEYS = tuple(field.name for field in fields(Scenario) if field.name not in ARRAYS)
 
 
@@ -32,11 +32,11 @@ def scenario_record(scenario: Scenario) -> dict[str, Any]:
 
 
 def scenario_from(record: Mapping[str, Any], board: Board, source: object, recorded: Any = None) -> Scenario:
-    """Check every key and value of `record`; an error names `source`."""
+    """Check every key and value of `record`; an error names `source`, unless that is None."""
     try:
         checked = _schema().model_validate(record)
         return Scenario(board=board, recorded=recorded or {}, **{key: getattr(checked, key) for key in record})
     except ValidationError as error:
         raise invalid(error, source) from None
     except FogcastError as error:
-        raise FogcastError(f"{source}: {error}", error.field) from None
+        raise FogcastError(f"{source}: {error}" if source else str(error), error.field) from None

@@ -1,143 +1,161 @@
-"""Scenario files that a person can write: TOML, with the map drawn as text or listed in a CSV."""
+"""Scenario files that a person can write, in TOML."""
 
+import logging
+import re
 import tomllib
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ValidationError
 
-from fogcast.board import MAX_SIDE, TERRAIN_COST, TERRAINS, Board
+from fogcast.board import TRAVELS, Sight
 from fogcast.errors import FogcastError, unknown
 from fogcast.files import read_text
-from fogcast.formats.table import read_table
+from fogcast.formats.legend import TerrainTable, read_legend
+from fogcast.formats.map_file import MapTable, read_map
+from fogcast.formats.rosters import Entry, Table, read_kinds, read_pieces, written_hex
 from fogcast.game import SIDES, Scenario
+from fogcast.game.numbering import Numbering
 from fogcast.records import SCENARIO_KEYS, scenario_from
 from fogcast.validation import invalid
 
 MAX_BYTES = 2 * 2**20
-SYMBOLS = {".": "open", "w": "woods", "t": "town", "s": "soft", "~": "water", "=": "open", "#": "town"}
-ROAD_SYMBOLS = "=#"
-HEIGHTS = "0123456789abcdefghijklmnopqrstuvwxyz"
+# The keys that go into the `Scenario` as they are written.
+RULES = tuple(key for key in SCENARIO_KEYS if key not in ("pieces", "kinds", "sights"))
+KEYS = sorted({"map", "terrain", "sight", "kinds", *SIDES, *RULES})
 
 
-class MapSpec(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class _Ground(BaseModel):
+    """The keys that make the board."""
 
-    terrain: str | None = None  # drawn
-    heights: str | None = None  # drawn
-    csv: str | None = None
-    costs: dict[str, float] = {}
+    map: MapTable
+    terrain: dict[str, TerrainTable] = {}
+    numbering: Numbering | None = None
+    sight: Table = {}
 
 
 def read_scenario_file(path: Path) -> Scenario:
+    """How a map was read, where that may surprise, is logged as a warning."""
+    content = _parse(path)
+    notes: list[str] = []
     try:
-        content = tomllib.loads(read_text(path, MAX_BYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise FogcastError(f"{path}: not valid TOML: {error}") from None
-    known = {"map", "sight", "kinds", *SIDES, *SCENARIO_KEYS} - {"pieces", "sights"}
-    for key in content.keys() - known:
-        raise FogcastError(f"{path}: {unknown('key', key, sorted(known))}")
-    if "map" not in content:
-        raise FogcastError(f"{path}: no [map] table")
-    try:
-        board = _board(path, MapSpec.model_validate(content.pop("map")))
+        scenario = _scenario(content, path, notes)
     except ValidationError as error:
-        raise invalid(error, f"{path}: map") from None
-    pieces, places = _pieces(path, content)
-    sights = {"game": content.pop("sight", {})}
-    try:
-        scenario = scenario_from({"name": path.stem, **content, "pieces": pieces, "sights": sights}, board, path)
+        raise invalid(error, path) from None
     except FogcastError as error:
-        message = str(error).replace("sights.game", "sight")
-        for index, place in enumerate(places):
-            message = message.replace(f"pieces.{index}.", f"{place}: ")
-        raise FogcastError(message) from None
-    for piece, place in zip(scenario.pieces, places):
-        if piece.start and piece.travel != "air" and np.isinf(board.cost[board.flat(piece.start)]):
-            raise FogcastError(f"{path}: {place}: start {list(piece.start)} is on a hex that it cannot enter")
+        raise FogcastError(f"{path}: {error}", error.field) from None
+    for note in notes:
+        logging.getLogger("fogcast").warning("Note: %s: %s", path, note)
     return scenario
 
 
-def _pieces(path: Path, content: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
-    """Take the rosters out of `content`: each piece with its kind's defaults, and how to name it in a message."""
-    kinds, pieces, places = content.pop("kinds", {}), [], []
-    if not isinstance(kinds, dict) or not all(isinstance(kind, dict) for kind in kinds.values()):
-        raise FogcastError(f"{path}: kinds: expected tables such as [kinds.tank]")
-    for side in SIDES:
-        roster = content.pop(side, None)
-        if not roster or not isinstance(roster, list) or not all(isinstance(piece, dict) for piece in roster):
-            raise FogcastError(f"{path}: {side}: expected one [[{side}]] table for each piece")
-        for number, piece in enumerate(roster, 1):
-            places.append(f"{side} piece {number} ({piece.get('name', 'no name')})")
-            kind = str(piece.get("kind", piece.get("name")))
-            if kinds and "kind" in piece and kind not in kinds:
-                raise FogcastError(f"{path}: {places[-1]}: {unknown('kind', kind, kinds)}")
-            pieces.append(kinds.get(kind, {}) | piece | {"side": side, "kind": kind})
-    return pieces, places
+def _parse(path: Path) -> Table:
+    text = re.sub(r"\r(?!\n)", "\n", read_text(path, MAX_BYTES)).replace("\xa0", " ")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise FogcastError(f"{path}: not valid TOML: {error}{_advice(text, str(error))}") from None
 
 
-def _drawn(path: Path, key: str, drawing: str, alphabet: str) -> np.ndarray:
-    """[rows, cols] of symbols. Spaces are free, so that odd rows can be indented."""
-    rows = ["".join(line.lower().split()) for line in drawing.splitlines() if line.strip()]
-    if not rows or max(len(rows), len(rows[0])) > MAX_SIDE:
-        raise FogcastError(f"{path}: map.{key}: expected 1 to {MAX_SIDE} rows and columns")
-    for number, row in enumerate(rows):
-        if len(row) != len(rows[0]):
-            raise FogcastError(f"{path}: map.{key}, row {number}: {len(row)} hexes, but row 0 has {len(rows[0])}")
-        for col, symbol in enumerate(row):
-            if symbol not in alphabet:
-                raise FogcastError(
-                    f"{path}: map.{key}, row {number}, column {col}: unknown symbol {symbol!r}; use one of {alphabet}"
-                )
-    return np.array([list(row) for row in rows])
+def _advice(text: str, complaint: str) -> str:
+    """For the slips whose cause the parser's own message does not show."""
+    number = re.search(r"at line (\d+)", complaint)
+    line = text.split("\n")[int(number[1]) - 1] if number else ""
+    if printed := re.search(r"[=\[,]\s*(0\d{3})\b", line):
+        return f'; put a number that begins with 0 in quotes, as "{printed[1]}"'
+    if re.search("[\u201c\u201d\u2018\u2019]", line):
+        return '; use straight quotes ("), not curly ones'
+    if "\\" in line:
+        return "; write / in a path, or put text that has a \\ in single quotes"
+    return ""
 
 
-def _board(path: Path, spec: MapSpec) -> Board:
-    for name, cost in spec.costs.items():
-        if name not in TERRAINS:
-            raise FogcastError(f"{path}: map.costs: {unknown('terrain', name, TERRAINS)}")
-        if not cost >= 0.5:
-            raise FogcastError(f"{path}: map.costs.{name}: must be 0.5 or more")
-    if spec.csv is not None and spec.terrain is None and spec.heights is None:
-        names, height, road = _listed(path.parent / spec.csv)
-    elif spec.csv is None and spec.terrain is not None:
-        symbols = _drawn(path, "terrain", spec.terrain, "".join(SYMBOLS))
-        names, road = np.vectorize(SYMBOLS.get, [object])(symbols), np.isin(symbols, list(ROAD_SYMBOLS))
-        height = np.zeros(symbols.shape)
-        if spec.heights is not None:
-            height = np.vectorize(HEIGHTS.index)(_drawn(path, "heights", spec.heights, HEIGHTS))
-            if height.shape != symbols.shape:
-                raise FogcastError(
-                    "{}: map.heights is {} x {}, but map.terrain is {} x {}".format(path, *height.shape, *symbols.shape)
-                )
-    else:
-        raise FogcastError(f"{path}: map: give either `terrain` (and `heights`) or `csv`")
-    costs = np.where(road, 1, np.vectorize((TERRAIN_COST | spec.costs).get, [float])(names))
-    return Board(
-        names.shape[0], names.shape[1], np.vectorize(TERRAINS.index)(names), height - height.min(), road, costs
-    )
+def _scenario(content: Table, path: Path, notes: list[str]) -> Scenario:
+    _check_keys(content)
+    ground = _Ground.model_validate(content)
+    legend = read_legend(ground.terrain, ground.map.costs)
+    board = read_map(ground.map, legend, path.parent, ground.numbering, notes)
+    sight = _sight(ground.sight)
+    pieces = read_pieces(content, ground.numbering)
+    kinds = read_kinds(content, pieces, list(sight["ranges"]))
+
+    record = {"name": path.stem} | {key: content[key] for key in RULES if key in content}
+    record["sights"] = {"game": sight}
+    record["pieces"] = [piece.keys for piece in pieces]
+    record["kinds"] = [kind.keys for kind in kinds]
+    record["objectives"] = _objectives(content.get("objectives", []), ground.numbering)
+    try:
+        scenario = scenario_from(record, board, None)
+    except FogcastError as error:
+        raise FogcastError(_as_written(str(error), {"pieces": pieces, "kinds": kinds})) from None
+    _check_pieces(scenario, pieces)
+    _check_weapons(scenario)
+    return scenario
 
 
-def _listed(path: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Terrain names, heights and roads, each [rows, cols], from a CSV with one row a hex."""
-    table = read_table(path, {"row": int, "col|column": int, "terrain": str}, {"height": int, "road": bool})
-    cells: dict[tuple[int, int], tuple[str, int, bool]] = {}
-    for line, row, col, terrain, height, road in table.iter_rows():
-        if not (0 <= row < MAX_SIDE and 0 <= col < MAX_SIDE) or (row, col) in cells:
-            raise FogcastError(
-                f"{path}, row {line}, row and col: ({row}, {col}) is listed twice, or outside 0 to {MAX_SIDE - 1}"
-            )
-        if terrain.lower() not in TERRAINS:
-            raise FogcastError(f"{path}, row {line}, terrain: {unknown('terrain', terrain, TERRAINS)}")
-        if abs(height or 0) > 10_000:
-            raise FogcastError(f"{path}, row {line}, height: expected steps from -10000 to 10000")
-        cells[row, col] = terrain.lower(), height or 0, bool(road)
-    shape = (max((row for row, _ in cells), default=0) + 1, max((col for _, col in cells), default=0) + 1)
-    for place in np.ndindex(shape):
-        if place not in cells:
-            raise FogcastError(f"{path}: no row for hex {place}; rows and columns count from 0")
-    names, heights, roads = (
-        np.array(values).reshape(shape) for values in zip(*(cells[place] for place in sorted(cells)))
-    )
-    return names, heights, roads
+def _check_keys(content: Table) -> None:
+    for key in content:
+        if key in MapTable.model_fields and not (key == "terrain" and isinstance(content[key], dict)):
+            raise FogcastError(f"`{key}` belongs under [map]")
+        if key not in KEYS:
+            raise unknown("key", key, KEYS)
+    if "map" not in content:
+        raise FogcastError("no [map] table")
+    for table in ("map", "sight"):
+        for key in RULES:
+            if isinstance(content.get(table), dict) and key in content[table]:
+                raise FogcastError(f"{table}.{key}: `{key}` belongs at the top of the file, above every [table]")
+
+
+def _sight(table: Table) -> Table:
+    """With its classes in one order, whatever the file's: the usual ones, then the others by name."""
+    usual = Sight().ranges
+    ranges = table.get("ranges", usual)
+    if not isinstance(ranges, dict) or not ranges:
+        raise FogcastError("sight.ranges: expected a range for each class, such as { vehicle = 12, infantry = 6 }")
+    classes = [name for name in usual if name in ranges] + sorted(ranges.keys() - usual.keys())
+    return table | {"ranges": {name: ranges[name] for name in classes}}
+
+
+def _objectives(given: Any, numbering: Numbering | None) -> list[Table]:
+    if not isinstance(given, list) or not all(isinstance(goal, dict) for goal in given):
+        raise FogcastError("objectives: expected a list such as [{ hex = [2, 4], value = 50 }]")
+    objectives = []
+    for number, goal in enumerate(given, 1):
+        if "hex" in goal:
+            goal = goal | {"hex": written_hex(goal["hex"], numbering, f"objective {number}: hex")}
+        objectives.append(goal)
+    return objectives
+
+
+def _as_written(message: str, entries: dict[str, list[Entry]]) -> str:
+    """Name the place of a fault as the file does, not as the `Scenario` does."""
+    message = re.sub(r"^(pieces|kinds)\.(\d+)\.?", lambda at: f"{entries[at[1]][int(at[2])].place}: ", message)
+    message = re.sub(r"^(weapon|objective)s\.(\d+)\.?", lambda at: f"{at[1]} {int(at[2]) + 1}: ", message)
+    return message.replace("sights.game", "sight")
+
+
+def _check_pieces(scenario: Scenario, entries: list[Entry]) -> None:
+    board = scenario.board
+    for piece, entry in zip(scenario.pieces, entries):
+        if piece.arrives > scenario.stages:
+            raise FogcastError(f"{entry.place}: arrives: {piece.arrives} is after the last stage, {scenario.stages}")
+        # A piece that cannot stand on its start may still begin there aboard a carrier.
+        roster = scenario.rosters[piece.side]
+        aboard = {start for name in piece.carriers for start in roster.pieces[roster.index[name]].starts}
+        for start in set(piece.starts) - aboard:
+            if not board.passable(piece.travel)[board.flat(start)]:
+                raise FogcastError(f"{entry.place}: start {list(start)} is on a hex that it cannot enter")
+
+
+def _check_weapons(scenario: Scenario) -> None:
+    labels = [*TRAVELS, *sorted({piece.kind for piece in (*scenario.pieces, *scenario.kinds)})]
+    pairs: Counter[tuple[str, str]] = Counter()
+    for number, weapon in enumerate(scenario.weapons or (), 1):
+        for key, label in (("shooter", weapon.shooter), ("target", weapon.target)):
+            if label not in labels:
+                raise FogcastError(f"weapon {number}: {key}: {unknown('kind or way of travelling', label, labels)}")
+        pairs[weapon.shooter, weapon.target] += 1
+        if pairs[weapon.shooter, weapon.target] > 1:
+            raise FogcastError(f"weapon {number}: an earlier one has the same shooter and target")

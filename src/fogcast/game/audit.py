@@ -1,0 +1,142 @@
+"""The rules that many games break, by piece, and the misreadings of their hexes that would explain it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from ..board import LAYOUTS, Board
+from .game import Game
+from .legality import Breach, Rule, allows, breaches
+from .scenario import Scenario
+
+SAMPLE = 12  # games with a breach, and as many without, on which other readings are tried
+MOST_LINES = 30
+CACHED_MOVES = 2**18
+MOSTLY = 0.8  # of the breaches, for a reading to be worth naming
+WORDING: dict[Rule, str] = {
+    "reach": "moves out of its reach",
+    "immobile": "moves, though its movement is 0",
+    "turn": "moves in the other side's stage",
+    "terrain": "stands on terrain that it cannot enter",
+    "stacking": "breaks the stacking limit",
+    "carrier": "is away from its carrier",
+    "entry": "enters before it `arrives`, or out of reach of its `start`",
+}
+Reread = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]  # rows and columns to others
+REREADINGS: dict[str, Reread] = {
+    "Counting rows and columns from 1 (Fogcast counts from 0)": lambda rows, cols: (rows - 1, cols - 1),
+    "Swapping row and col": lambda rows, cols: (cols, rows),
+    "Swapping row and col, and counting them from 1,": lambda rows, cols: (cols - 1, rows - 1),
+}
+Played = tuple[Scenario, Game]
+
+
+class Audit:
+    """`add` each game, then read `lines`. Its memory does not grow with the games."""
+
+    def __init__(self) -> None:
+        self.by_piece: Counter[str] = Counter()  # such as "red tank"
+        self._counts: Counter[tuple[str, Rule]] = Counter()
+        self._examples: dict[tuple[str, Rule], str] = {}
+        self._faulty: list[Played] = []
+        self._sound: list[Played] = []
+        self._allows = lru_cache(CACHED_MOVES)(allows)
+
+    def add(self, scenario: Scenario, game: Game) -> None:
+        found = breaches(scenario, game, self._allows)
+        for breach in found:
+            piece = scenario.pieces[breach.column]
+            name = f"{piece.side} {piece.name}"
+            self.by_piece[name] += 1
+            self._counts[name, breach.rule] += 1
+            if (name, breach.rule) not in self._examples:
+                self._examples[name, breach.rule] = _example(scenario, game, breach)
+        sample = self._faulty if found else self._sound
+        if len(sample) < SAMPLE:
+            sample.append((scenario, game))
+
+    def lines(self) -> list[str]:
+        """One for each piece and rule, the commonest first, then what would explain them. None if all is legal."""
+        lines = []
+        for (name, rule), count in self._counts.most_common(MOST_LINES):
+            times = "once, in" if count == 1 else f"{count:,} times, first in"
+            lines.append(f"{name} {WORDING[rule]} {times} {self._examples[name, rule]}")
+        if len(self._counts) > MOST_LINES:
+            lines.append(f"and {len(self._counts) - MOST_LINES} more pieces and rules")
+        # A platform's own files leave no doubt about how hexes are counted.
+        if lines and self._faulty[0][0].numbering not in ("aagws", "miaosuan"):
+            lines += self._explanations()
+        return lines
+
+    def _explanations(self) -> list[str]:
+        sample = self._faulty + self._sound
+        as_read = self._count(iter(sample))
+        left: dict[str, float] = {}
+        for name, reread in REREADINGS.items():
+            # The scenario's starts may, or may not, have been written in the same way as the games.
+            readings = [(_reread(*played, reread, starts_too) for played in sample) for starts_too in (False, True)]
+            left[name] = min(self._count(reading) for reading in readings)
+        board = sample[0][0].board
+        for layout in LAYOUTS:
+            if layout != board.layout and board.step_cost is None:
+                reading = _on_board(sample, replace(board, layout=layout))
+                left[f'Setting layout = "{layout}" under [map]'] = self._count(reading)
+
+        fewest = min(left.values())
+        if fewest > (1 - MOSTLY) * as_read:
+            return ["Counting from 1 would not explain them, nor would swapping row and col, nor another layout."]
+        share = "them" if fewest == 0 else "most of them"
+        return [f"{name} would explain {share}." for name, count in left.items() if count == fewest]
+
+    def _count(self, reading: Iterator[Played | None]) -> float:
+        """The breaches in the games; infinite if the reading puts a piece off the map."""
+        total = 0
+        for played in reading:
+            if played is None:
+                return np.inf
+            total += len(breaches(*played, self._allows))
+        return total
+
+
+def _example(scenario: Scenario, game: Game, breach: Breach) -> str:
+    board, piece = scenario.board, scenario.pieces[breach.column]
+    origin, hex = scenario.board.unflat(breach.origin), scenario.board.unflat(breach.hex)
+    start, end = (
+        f"{scenario.hex_number(*place):04d}" if scenario.numbering == "printed" else str(place)
+        for place in (origin, hex)
+    )
+    where = f"game {game.id}, stage {breach.stage}"
+    if breach.rule == "reach":
+        distance = board.distance(breach.origin, breach.hex)
+        return f"{where}: from {start} to {end}, {distance} hexes away, on {piece.movement:g} movement points"
+    if breach.rule in ("immobile", "turn"):
+        return f"{where}: from {start} to {end}"
+    if breach.rule == "terrain":
+        return f"{where}: {board.terrains[board.terrain[breach.hex]]} at {end}"
+    return f"{where}: at {end}"
+
+
+def _reread(scenario: Scenario, game: Game, reread: Reread, starts_too: bool) -> Played | None:
+    """The game with its hexes read another way; None if one is then off the map."""
+    board = scenario.board
+    changing = game.hexes >= 0  # [frames, pieces]
+    if not starts_too:
+        starts = [board.flat(piece.starts[0]) if len(piece.starts) == 1 else -1 for piece in scenario.pieces]
+        changing &= np.logical_or.accumulate(changing & (game.hexes != starts), axis=0)
+    rows, cols = reread(*np.divmod(game.hexes[changing], board.cols))
+    if not ((rows >= 0) & (rows < board.rows) & (cols >= 0) & (cols < board.cols)).all():
+        return None
+    hexes = game.hexes.copy()
+    hexes[changing] = rows * board.cols + cols
+    return scenario, replace(game, hexes=hexes)
+
+
+def _on_board(sample: list[Played], board: Board) -> Iterator[Played]:
+    """The games on another board. They share one scenario's caches, whatever pieces joined each."""
+    first = sample[0][0]
+    listed = first.replace(board=board, pieces=tuple(piece for piece in first.pieces if piece.listed))
+    for scenario, game in sample:
+        yield listed.joined_by(*scenario.pieces[len(listed.pieces) :]), game
