@@ -111,20 +111,23 @@ class Crowd:
         return hexes, costs[hexes]
 
     @remembered
-    def _post_merit(self, side: Side, goal: int) -> np.ndarray:
+    def _post_merit(self, side: Side, gait: Gait, goal: int) -> np.ndarray:
         """[hexes] near the goal or overlooking it, and rather on the side's own approach."""
         board, piece = self.board, self.scenario.rosters[side].pieces[0]
         from_goal = board.distances_from(goal)
         beyond = board.distances_from(self.home(side)) - board.distance(self.home(side), goal)
         overlooks = self.scenario.watchers(piece, piece, goal)
         merit = self.appeal[side] + self.taste["overlook"] * overlooks - 0.2 * np.maximum(beyond, 0)
-        return merit - 2 * from_goal / self.taste["post_distance"]
+        if gait.travel == "foot":
+            return merit + self.taste["cover"] * board.cover - from_goal / 2
+        moves = from_goal / max(gait.points, 3)
+        return merit - np.abs(moves - self.taste["stand_off"]) / self.taste["post_spread"] * 1.5
 
     @remembered
-    def posts(self, side: Side, travel: Travel, goal: int) -> Menu:
+    def posts(self, side: Side, gait: Gait, goal: int) -> Menu:
         """Places to wait near `goal`."""
-        hexes = np.flatnonzero(self.scenario.movement(travel).costs_to(goal) < np.inf)
-        return Menu.of(hexes, self._post_merit(side, goal)[hexes], 80)
+        hexes = np.flatnonzero(self.costs_to(gait, goal) < np.inf)
+        return Menu.of(hexes, self._post_merit(side, gait, goal)[hexes], 100)
 
     @remembered
     def waypoints(self, side: Side, travel: Travel, goal: int, share: float, detour: float) -> Menu:
@@ -155,7 +158,7 @@ class Crowd:
     def nearby(self, side: Side, gait: Gait, here: int, goal: int, moves: float) -> Menu:
         """Posts for `goal` within so many moves, this one included."""
         hexes, costs = self._within(gait, here, moves)
-        return Menu.of(hexes, 0.8 * self._post_merit(side, goal)[hexes] - costs / max(gait.points, 1), 20)
+        return Menu.of(hexes, 0.7 * self._post_merit(side, gait, goal)[hexes] - 0.5 * costs / max(gait.points, 1), 30)
 
     @remembered
     def lookouts(self, side: Side, gait: Gait, here: int) -> Menu:

@@ -11,6 +11,7 @@ from fogcast.board.grid import Grid
 
 OPEN, WOODS, TOWN, SOFT, WATER = map(TERRAINS.index, ("open", "woods", "town", "soft", "water"))
 WAVES = 24
+MOST_LINKED = 30  # villages that get roads
 ROADWORKS = np.array([1, 2, 0.8, 3, 9])  # how loath a road is to cross each terrain
 
 
@@ -26,11 +27,15 @@ def nearest_hex(grid: Grid, point: np.ndarray) -> int:
     return int(np.linalg.norm(grid.centres - point, axis=1).argmin())
 
 
-def _cheapest_line(grid: Grid, cost: np.ndarray, start: int, end: int) -> list[int]:
-    """The hexes of the cheapest path, for `cost` [hexes] to enter each."""
+def _neighbourhood(grid: Grid) -> csr_matrix:
+    """[from, to] for neighbouring hexes."""
     origin, direction = np.nonzero(grid.neighbours >= 0)
-    to = grid.neighbours[origin, direction]
-    graph = csr_matrix((cost[to], (origin, to)), shape=(grid.size, grid.size))
+    return csr_matrix((np.ones(len(origin)), (origin, grid.neighbours[origin, direction])), shape=(grid.size,) * 2)
+
+
+def _cheapest_line(graph: csr_matrix, cost: np.ndarray, start: int, end: int) -> list[int]:
+    """The hexes of the cheapest path, for `cost` [hexes] to enter each."""
+    graph.data[:] = cost[graph.indices]
     previous = dijkstra(graph, indices=start, return_predecessors=True)[1]
     line = [end]
     while line[-1] != start:
@@ -44,7 +49,7 @@ def _river(grid: Grid, ground: np.ndarray, rng: np.random.Generator) -> list[int
     ends = rng.uniform(0.15, 0.85, (2, 2))
     ends[:, across] = 0, 1
     source, mouth = (nearest_hex(grid, end * grid.centres.max(axis=0)) for end in ends)
-    return _cheapest_line(grid, np.exp(0.7 * ground + smooth_noise(grid, 7, rng)), source, mouth)
+    return _cheapest_line(_neighbourhood(grid), np.exp(0.7 * ground + smooth_noise(grid, 7, rng)), source, mouth)
 
 
 def _highest(values: np.ndarray, share: float) -> np.ndarray:
@@ -54,7 +59,7 @@ def _highest(values: np.ndarray, share: float) -> np.ndarray:
 
 def _landscape(grid: Grid, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Terrain and height, each [hexes], before anything is built."""
-    ground = smooth_noise(grid, rng.uniform(18, 45), rng) + 0.3 * smooth_noise(grid, 9, rng)
+    ground = smooth_noise(grid, rng.uniform(18, 45), rng) + rng.uniform(0.1, 0.6) * smooth_noise(grid, 9, rng)
     terrain = np.full(grid.size, OPEN)
     growth = smooth_noise(grid, rng.uniform(6, 18), rng) + 0.5 * smooth_noise(grid, 4, rng) + 0.2 * ground
     terrain[_highest(growth, rng.uniform(0, 0.55) ** 2)] = WOODS
@@ -67,7 +72,7 @@ def _landscape(grid: Grid, rng: np.random.Generator) -> tuple[np.ndarray, np.nda
     if rng.random() < 0.25:
         terrain[_highest(-ground, 0.04)] = SOFT
         terrain[_highest(-ground, 0.02)] = WATER
-    steps = rng.choice([0, 0.7, 1.2, 2, 3], p=(0.12, 0.25, 0.28, 0.2, 0.15))
+    steps = rng.choice([0, 0.8, 1.5, 2.5, 4], p=(0.1, 0.2, 0.25, 0.25, 0.2))
     return terrain, np.round((ground - ground.min()) * steps).astype(int)
 
 
@@ -77,28 +82,35 @@ def _build_roads(
     """[hexes] bool. Later roads join earlier ones where that saves work."""
     slope = np.abs(height[grid.neighbours] - height[:, None]).mean(axis=1, where=grid.neighbours >= 0)
     effort = (ROADWORKS[terrain] + slope) * np.exp(0.35 * smooth_noise(grid, 8, rng))
-    road = np.zeros(grid.size, bool)
+    road, graph = np.zeros(grid.size, bool), _neighbourhood(grid)
     for start, end in links:
-        road[_cheapest_line(grid, np.where(road, 0.55, effort), start, end)] = True
+        road[_cheapest_line(graph, np.where(road, 0.65, effort), start, end)] = True
     return road
 
 
 def random_board(grid: Grid, bases: Sequence[int], objectives: Sequence[int], rng: np.random.Generator) -> Board:
     """A map on which vehicles can get from both `bases` to all the `objectives`, mostly by road."""
     terrain, height = _landscape(grid, rng)
-    villages = rng.integers(grid.size, size=1 + rng.poisson(grid.size / rng.uniform(150, 700))).tolist()
+    villages = rng.integers(
+        grid.size, size=1 + rng.poisson(grid.size / np.exp(rng.uniform(np.log(70), np.log(600))))
+    ).tolist()
     towns = villages + [hex for hex in objectives if rng.random() < 0.6]
     sprawl = 0.7 * smooth_noise(grid, 4, rng)
     for town in towns:
         built_up = grid.distances_from(town) + sprawl < rng.uniform(0.6, 2.6)
         terrain[built_up & (terrain != WATER)] = TOWN
 
+    # Farms and copses, a hex each.
+    scattered = (terrain == OPEN) & (rng.random(grid.size) < rng.uniform(0, 0.2) ** 2)
+    terrain[scattered] = rng.choice([WOODS, TOWN])
+
     links = [(bases[0], objectives[0]), (bases[1], objectives[0])]
     links += [(base, rng.choice(objectives)) for base in bases]
     linked = [*bases, objectives[0]]
-    for place in (*objectives[1:], *villages[:10]):
+    meshed = rng.integers(2, 5)  # one more than the most roads that a place adds
+    for place in (*objectives[1:], *villages[:MOST_LINKED]):
         nearest = np.argsort(grid.distance(place, linked), kind="stable")
-        links += [(place, linked[index]) for index in nearest[: rng.integers(1, 3)]]
+        links += [(place, linked[index]) for index in nearest[: rng.integers(1, meshed)]]
         linked.append(place)
     road = _build_roads(grid, terrain, height, links, rng)
     terrain[road & (terrain != TOWN)] = OPEN  # bridges, causeways and cuttings

@@ -93,14 +93,14 @@ def _places(grid: Grid, speed: int, count: int, rng: np.random.Generator) -> tup
     angle = rng.uniform(0, 2 * np.pi)
     along, across = np.array([np.cos(angle), np.sin(angle)]), np.array([-np.sin(angle), np.cos(angle)])
     middle = extent * rng.uniform(0.42, 0.58, 2)
-    gap = speed * rng.uniform(2, 4.5)
+    gap = speed * rng.uniform(2.2, 4.5)
     bases = []
     for direction in (-1, 1):
         point = middle + gap * (direction * along * rng.uniform(0.8, 1.2) + across * rng.normal(0, 0.15))
         bases.append(nearest_hex(grid, np.clip(point, 1, extent - 1)))
     gap = min(gap, float(grid.distance(*bases)) / 2)
     goals: list[int] = []
-    spread = gap * rng.uniform(0.15, 0.45)
+    spread = gap * rng.uniform(0.2, 0.5)
     while len(goals) < count:
         scale = spread if goals else spread / 3
         point = middle + scale * (along * rng.normal(0, 0.7) + across * rng.normal(0, 1.2))

@@ -13,7 +13,7 @@ from fogcast.simulator.styles import KINDS, STYLES, Temper
 from fogcast.simulator.tables import tables_of
 
 # What a habit is about. Later numbers are for the piece's moves, one after another.
-GOAL, DIRECT, POST, DETOUR, WAYPOINT, MARCH, UNLOAD, SECOND_POST, FIRST_MOVE = range(9)
+GOAL, DIRECT, POST, DETOUR, WAYPOINT, MARCH, UNLOAD, FIRST_MOVE = range(8)
 STAY, HIDE = Order(), Order(conceal=True)
 
 
@@ -28,6 +28,7 @@ class Plan:
     goal: int = 0  # an objective's hex
     post: int = 0  # where it is going, or waiting
     waypoint: int | None = None
+    marches: bool = False
     moves: int = 0  # made so far
     stayed: int = 0  # stages since it last moved
     unloaded: bool = False  # it has had its ride
@@ -77,13 +78,14 @@ class Scripted:
         for plan.goal, worth in zip(crowd.goals, crowd.worth):
             if (luck := luck - worth) < 0:
                 break
+        plan.marches = travel == "vehicle" and self._habit(plan, MARCH) < temper.march * crowd.taste["march"]
         if temper.advance < 1:
             camps = crowd.waypoints(self.side, travel, plan.goal, round(temper.advance, 1), styles.USUAL_DETOUR)
             plan.post = plan.goal = camps.pick(self._habit(plan, POST))
         elif self._habit(plan, DIRECT) < temper.direct:
             plan.post = plan.goal
         else:
-            plan.post = crowd.posts(self.side, travel, plan.goal).pick(self._habit(plan, POST))
+            plan.post = crowd.posts(self.side, plan.gait, plan.goal).pick(self._habit(plan, POST))
         if temper.advance == 1 and travel != "foot" and self._habit(plan, DETOUR) < temper.detour:
             detour = styles.WIDEST_DETOUR.get(self.kind, styles.USUAL_DETOUR)
             plan.waypoint = crowd.waypoints(self.side, travel, plan.goal, 0.6, detour).pick(self._habit(plan, WAYPOINT))
@@ -125,11 +127,16 @@ class Scripted:
         """Get out near the objective, or where the carrier stops or is fired at, and make for a post close by."""
         least, most = styles.UNLOAD_WITHIN
         near = self.distances[here][carrier.goal] <= least + (most - least) * self._habit(plan, UNLOAD)
-        shaken = observation.own[carrier.piece.name].suppressed and self.rng.random() < styles.UNLOAD_UNDER_FIRE
-        if not (near or shaken or here == carrier.post or carrier.stayed > 1):
+        if observation.own[carrier.piece.name].suppressed:
+            chance = styles.UNLOAD_UNDER_FIRE
+        elif near or (here == carrier.post and not carrier.stayed):
+            chance = styles.UNLOAD_ON_ARRIVAL if carrier.moves > styles.OPENING_MOVES else styles.UNLOAD_EARLY
+        else:
+            chance = styles.UNLOAD_WHILE_WAITING if carrier.stayed and carrier.moves else 0
+        if self.rng.random() >= chance:
             return STAY
         plan.unloaded, plan.goal, plan.waypoint = True, carrier.goal, None
-        if self._habit(plan, DIRECT) < max(self.temper.direct, 0.3) and near:
+        if self._habit(plan, DIRECT) < max(self.temper.direct, styles.FOOT_DIRECT) and near:
             plan.post = plan.goal
         else:
             plan.post = self.crowd.nearby(self.side, plan.gait, here, plan.goal, 1.5).pick(self._habit(plan, POST))
@@ -146,9 +153,11 @@ class Scripted:
         goal = plan.post if plan.post in lacking else min(lacking, key=distances.__getitem__)
         moves_needed = 1.3 * distances[goal] / plan.gait.points
         moves_left = len(self._own_stages) - self._own_stages.index(observation.stage)
-        if self.temper.rush >= 0 and moves_needed - 1 <= moves_left <= moves_needed + self.temper.rush + 1:
+        rushes = self.temper.rush >= 0 and (plan.piece.travel != "foot" or moves_needed <= 1)
+        if rushes and moves_needed - 1 <= moves_left <= moves_needed + self.temper.rush + 1:
             return goal
-        return goal if moves_needed <= 1 and self.rng.random() < self.temper.grab else None
+        eagerness = self.temper.grab * (styles.FOOT_RESTLESS if plan.piece.travel == "foot" and plan.stayed else 1)
+        return goal if moves_needed <= 1 and self.rng.random() < eagerness else None
 
     def _react(self, observation: Observation, plan: Plan, here: int) -> Order | None:
         """Close in on the nearest enemy, halt, or fall back."""
@@ -174,6 +183,9 @@ class Scripted:
         crowd, temper, chance = self.crowd, self.temper, self.rng.random
         on_foot, plan.waypoint = plan.piece.travel == "foot", None
         restless = temper.restless * styles.SETTLING ** min(plan.stayed, 6) * (styles.FOOT_RESTLESS if on_foot else 1)
+        # A person's vehicle takes an objective and gets off it again, and seldom shares a post for long.
+        if not on_foot and temper.restless > 0.1 and (here in crowd.goals or self._is_crowded(observation, plan)):
+            restless = max(restless, 1 - styles.SHARES_POST)
         if chance() >= restless:
             if on_foot or chance() >= temper.peek:
                 return self._stay(plan)
@@ -186,8 +198,14 @@ class Scripted:
             return self._go(plan, here, plan.post)
         if chance() < 0.4:
             (plan.goal,) = self.rng.choices(crowd.goals, crowd.worth)
-        plan.post = crowd.posts(self.side, plan.piece.travel, plan.goal).pick(luck)
+        plan.post = crowd.posts(self.side, plan.gait, plan.goal).pick(luck)
         return self._advance(observation, plan, here)
+
+    def _is_crowded(self, observation: Observation, plan: Plan) -> bool:
+        """Whether another vehicle is on its hex."""
+        mine = observation.own[plan.piece.name]
+        company = [name for name, state in observation.own.items() if state.hex == mine.hex]
+        return sum(self.plans[name].piece.travel == "vehicle" for name in company) > 1
 
     def _advance(self, observation: Observation, plan: Plan, here: int) -> Order:
         """One move towards the post, at full speed."""
@@ -195,12 +213,18 @@ class Scripted:
         if plan.waypoint is not None and self.distances[here][plan.waypoint] < 0.7 * gait.points:
             plan.waypoint = None
         target = plan.post if plan.waypoint is None else plan.waypoint
-        if gait.travel == "vehicle" and not observation.seen and self._habit(plan, MARCH) < self.temper.march:
+        luck = self._habit(plan, FIRST_MOVE + plan.moves)
+        if plan.moves < styles.OPENING_MOVES:
+            luck **= crowd.taste["book"]
+            # From far off, all the posts of an objective lie the same way.
+            if plan.waypoint is None and self.distances[here][target] > 1.5 * gait.points:
+                target = plan.goal
+        if plan.marches and not observation.seen:
             marching = Gait(gait.travel, gait.points, True)
             walked = crowd.costs_to(gait, target)[here]
             if walked > gait.points and crowd.costs_to(marching, target)[here] < walked:
                 gait = marching
         # In real time there are no stops: a piece keeps going from one stage into the next.
         if self.scenario.ticks_per_stage is None:
-            target = crowd.stops(self.side, gait, here, target).pick(self._habit(plan, FIRST_MOVE + plan.moves))
+            target = crowd.stops(self.side, gait, here, target).pick(luck)
         return self._go(plan, here, target, gait.marching)

@@ -8,15 +8,18 @@ STYLES = 24  # the named players of a scenario
 
 # Drawn once for each scenario: what its players have in common. Tastes are in log-odds.
 CROWD: dict[str, Range] = {
-    "fashion": (0.7, 2.0),  # how much some hexes are favoured, for no reason that the map shows
-    "cover": (0.8, 3.0),
+    "fashion": (0.8, 2.0),  # how much some hexes are favoured, for no reason that the map shows
+    "cover": (0.3, 2.2),
     "beside_cover": (0.0, 0.8),
     "height": (0.0, 1.2),  # for ground that stands above its surroundings
     "road": (-0.2, 0.8),
     "overlook": (0.0, 1.5),  # for a post with a view of its objective
-    "post_distance": (2.0, 6.0),  # hexes from an objective, over which posts thin out
-    "haste": (0.7, 1.8),  # against each movement point that a stop wastes
-    "conformity": (0.0, 0.7),  # the share of plans that are copied from a few that everybody knows
+    "stand_off": (0.3, 1.4),  # moves from an objective at which vehicles like to wait
+    "post_spread": (0.3, 0.7),  # moves over which their posts thin out, nearer and farther
+    "book": (1.0, 6.0),  # the power by which the most popular opening moves gain on the others
+    "haste": (0.6, 1.6),  # against each movement point that a stop wastes
+    "march": (0.1, 1.3),  # what each player's chance of marching is multiplied by
+    "conformity": (0.0, 0.6),  # the share of plans that are copied from a few that everybody knows
     "regulars": (0.3, 1.1),  # how much more often the first players play than the last: the exponent of Zipf's law
     "unusual": (-0.3, 0.45),  # the share of players who are not like people; none if below 0
 }
@@ -48,21 +51,21 @@ class Temper(NamedTuple):
 
 PERSON: dict[str, Range] = {
     "whim": (0.08, 0.4),
-    "together": (0.1, 0.7),
-    "detour": (0.1, 0.6),
-    "direct": (0.0, 0.2),
-    "march": (0.7, 1.0),
-    "dawdle": (0.0, 0.06),
-    "restless": (0.3, 0.9),
+    "together": (0.0, 0.6),
+    "detour": (0.05, 0.45),
+    "direct": (0.0, 0.08),
+    "march": (0.5, 1.0),
+    "dawdle": (0.0, 0.08),
+    "restless": (0.2, 0.7),
     "roam": (0.15, 0.5),
-    "peek": (0.0, 0.5),
+    "peek": (0.1, 0.8),
     "hide": (0.2, 0.9),
-    "grab": (0.1, 0.6),
-    "react": (0.1, 0.6),
+    "grab": (0.0, 0.25),
+    "react": (0.1, 0.5),
     "bold": (0.2, 0.7),
     "odd": (0.0, 0.04),
     "advance": (1.0, 1.0),
-    "rush": (0.0, 2.5),
+    "rush": (-1.0, 1.2),
 }
 NEVER, ALWAYS = (0.0, 0.0), (1.0, 1.0)
 STEADY = dict.fromkeys(("dawdle", "restless", "peek", "react", "odd"), NEVER)
@@ -77,7 +80,13 @@ KINDS: dict[str, dict[str, Range]] = {
 WIDEST_DETOUR = {"flanker": 1.0}  # as a share of the direct way
 USUAL_DETOUR = 0.2
 
+OPENING_MOVES = 2
+SHARES_POST = 0.3  # the chance that a vehicle settles for a post where another is
+FOOT_DIRECT = 0.2  # the least chance that infantry which gets out near its objective goes onto it
 FOOT_RESTLESS = 0.15  # how restless infantry is, beside a vehicle
 SETTLING = 0.75  # what each stage of staying multiplies restlessness by
-UNLOAD_WITHIN: Range = (2, 8)  # hexes from its objective at which a passenger gets out
+UNLOAD_WITHIN: Range = (1, 6)  # hexes from its objective at which a passenger gets out
+UNLOAD_EARLY = 0.15  # the chance that it does so during the opening
+UNLOAD_ON_ARRIVAL = 0.55  # and in each later stage
 UNLOAD_UNDER_FIRE = 0.5
+UNLOAD_WHILE_WAITING = 0.35
