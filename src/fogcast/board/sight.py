@@ -8,18 +8,20 @@ from typing import Literal
 import numpy as np
 
 from ..errors import require_length, require_within
-from .line import Outline, clear_lines
+from .line import Lines, Outline, trace
+from .sight_table import SightTable
 from .terrain import Board
 
 UNWATCHED, UNLESS_CONCEALED, ALWAYS = 0, 1, 2  # how well a hex is watched
 MAX_RANGE = 60
+NEVER = -1  # a piece's range against a class that it cannot see even on its own hex
 MAX_CLASSES = 8
-CACHE_BYTES = 96 * 2**20
+CACHE_BYTES = 48 * 2**20
 
 
-def check_ranges(ranges: Mapping[str, int]) -> None:
+def check_ranges(ranges: Mapping[str, int], least: int = NEVER) -> None:
     for name, hexes in ranges.items():
-        require_within(f"ranges.{name}", hexes, 0, MAX_RANGE)
+        require_within(f"ranges.{name}", hexes, least, MAX_RANGE)
 
 
 @dataclass(frozen=True)
@@ -34,60 +36,112 @@ class Sight:
     hides_passengers: bool = False
     window: tuple[int, int] | None = None  # rows and columns around the observer, both ends included
     blind_rows: int = 0  # observers above this row see nothing
+    altitude: float = 0  # height steps at which aircraft fly; with 0, nothing blocks their sight
+    flying: tuple[str, ...] = ()  # classes that are seen at that altitude
+    # These two stand in for a sight table, and do nothing where there is one.
+    doubtful_lines: bool = False  # whether a line that grazes an obstacle watches only UNLESS_CONCEALED
+    blind_rim: tuple[int, int] = (0, 0)  # so many of the first, and last, rows and columns neither see nor are seen
 
     def __post_init__(self) -> None:
         require_length("ranges", self.ranges, 1, MAX_CLASSES)
-        check_ranges(self.ranges)
+        check_ranges(self.ranges, least=0)
+        require_within("altitude", self.altitude, 0, 10_000)
 
 
 class Vision:
-    """A rule of sight on a board, cached by observer. `recorded` overrides the rule for the hexes that it has."""
+    """A rule of sight on a board, cached by observer.
 
-    def __init__(self, board: Board, sight: Sight, recorded: Mapping[int, np.ndarray] | None = None) -> None:
-        self.board, self.sight = board, sight
+    `recorded` overrides the whole rule for the hexes that it has, and `table` overrides its lines.
+    """
+
+    def __init__(
+        self,
+        board: Board,
+        sight: Sight,
+        recorded: Mapping[int, np.ndarray] | None = None,
+        table: SightTable | None = None,
+    ) -> None:
+        self.board, self.sight, self.table = board, sight, table
         self.classes = tuple(sight.ranges)
         self.ranges = tuple(sight.ranges.values())
         self.recorded = recorded or {}  # observer -> [classes, hexes] bool
         self.levels = lru_cache(CACHE_BYTES // (len(self.classes) * board.size))(self._levels)
-        self.watchers = lru_cache(CACHE_BYTES // (8 * board.size))(self._watchers)
+        self.watchers = lru_cache(CACHE_BYTES // (4 * board.size))(self._watchers)
+        self._flies = np.isin(self.classes, sight.flying)  # [classes]
+        self._exposed = np.isin(self.classes, sight.exposed_from_above)  # [classes]
+        first, last = sight.blind_rim
+        inside = (np.minimum(board.row, board.col) >= first) & (board.row < board.rows - last)
+        self._within_rim = inside & (board.col < board.cols - last)  # [hexes]
 
-    def _levels(self, observer: int, ranges: tuple[int, ...], airborne: bool) -> np.ndarray:
-        """[classes, hexes] UNWATCHED, UNLESS_CONCEALED or ALWAYS."""
+    def lines(self, origin: int, radius: int, origin_flies: bool = False, others_fly: bool = False) -> Lines:
+        """The clear lines from the flat hex `origin`, as far as `radius`."""
+        board, sight = self.board, self.sight
+        if self.table is None and (sight.altitude or not origin_flies):
+            heights = origin_flies * sight.altitude, others_fly * sight.altitude
+            lines = trace(board, origin, radius, sight.outline, heights, sight.doubtful_lines)
+            if any(sight.blind_rim):
+                return lines.where(self._within_rim[lines.hexes] & self._within_rim[origin])
+            return lines
+        clear = board.exists if self.table is None else self.table.clear(origin, origin_flies, others_fly)
+        hexes = np.flatnonzero(clear)
+        distance = board.distance(origin, hexes)
+        return Lines(hexes, distance, np.ones(len(hexes), bool)).where(distance <= radius)
+
+    def _levels(
+        self, observer: int, ranges: tuple[int, ...], airborne: bool, hideouts: tuple[int, ...] = ()
+    ) -> np.ndarray:
+        """[classes, hexes] UNWATCHED, UNLESS_CONCEALED or ALWAYS. On `hideouts` a concealed piece is never seen."""
         if observer in self.recorded:
             return self.recorded[observer] * np.uint8(ALWAYS)
         board, sight = self.board, self.sight
-        distance = board.distances_from(observer)
-        clear = board.exists.copy() if airborne else clear_lines(board, observer, max(ranges), sight.outline)
-        if sight.window:
-            for offset in (board.row - board.row[observer], board.col - board.col[observer]):
-                clear &= (offset >= sight.window[0]) & (offset <= sight.window[1])
-        clear &= board.row[observer] >= sight.blind_rows
-        hexes = np.flatnonzero(clear)
-        distance = distance[hexes]
-        lower = board.height[hexes] < board.height[observer]
+        levels = np.zeros((len(ranges), board.size), np.uint8)
+        if board.row[observer] < sight.blind_rows:
+            return levels
+        full = np.array(ranges, np.int8)
+        for flying in (False, True):
+            classes = np.flatnonzero((self._flies == flying) & (full != NEVER))
+            if len(classes):
+                lines = self._in_window(observer, self.lines(observer, int(full[classes].max()), airborne, flying))
+                levels[classes[:, None], lines.hexes] = self._along(lines, observer, airborne, classes, full[classes])
+        if hideouts:
+            levels[:, hideouts] = np.minimum(levels[:, hideouts], UNLESS_CONCEALED)
+        return levels
+
+    def _in_window(self, observer: int, lines: Lines) -> Lines:
+        if self.sight.window:
+            first, last = self.sight.window
+            for place in (self.board.row, self.board.col):
+                offset = place[lines.hexes] - place[observer]
+                lines = lines.where((offset >= first) & (offset <= last))
+        return lines
+
+    def _along(self, lines: Lines, observer: int, airborne: bool, classes: np.ndarray, full: np.ndarray) -> np.ndarray:
+        """[classes, lines] how well the far ends are watched, given each class's `full` range."""
+        board, sight = self.board, self.sight
         covered = {
-            "target": board.cover[hexes],
+            "target": board.cover[lines.hexes],
             "observer": board.cover[observer] and not board.road[observer],  # as in the papers' masks
             "neither": 0,
         }[sight.halved_by_cover_at]
-        levels = np.zeros((len(ranges), board.size), np.uint8)
-        for index, (name, full) in enumerate(zip(self.classes, ranges)):
-            # Halving never takes a range below the neighbouring hexes.
-            least = min(full, 1)
-            reach = np.maximum(full >> covered, least)
-            halved = sight.concealment_halves & ~(lower & (name in sight.exposed_from_above))
-            levels[index, hexes] = (distance <= reach).astype(np.uint8) + (
-                distance <= np.maximum(reach >> halved, least)
-            )
-        return levels
+        least = np.minimum(full, 1)[:, None]  # halving never takes a range below the neighbouring hexes
+        reach = np.maximum(full[:, None] >> covered, least)
+        lower = (board.height[lines.hexes] < board.height[observer]) | (airborne and sight.altitude > 0)
+        can_hide = ~(lower & self._exposed[classes, None]) & ~self._flies[classes, None]
+        concealed_reach = np.maximum(reach >> (can_hide & sight.concealment_halves), least)
+        distance = lines.distance.astype(np.int8)
+        return (distance <= reach).astype(np.uint8) + ((distance <= concealed_reach) & lines.sure)
 
-    def _watchers(self, target: int, full_range: int, airborne: bool) -> np.ndarray:
+    def _watchers(self, target: int, full_range: int, airborne: bool, target_flies: bool = False) -> np.ndarray:
         """[hexes] bool: where an observer with `full_range` would see an unconcealed piece on `target`.
 
         Lines run both ways, so one look from the target serves for every observer.
         """
         board, sight = self.board, self.sight
-        clear = board.exists if airborne else clear_lines(board, target, full_range, sight.outline)
+        if airborne and not sight.altitude and self.table is None:
+            clear = board.exists
+        else:
+            clear = np.zeros(board.size, bool)
+            clear[self.lines(target, max(full_range, 0), target_flies, airborne).hexes] = True
         covered = {"target": board.cover[target], "observer": board.cover & ~board.road, "neither": 0}
         reach = np.maximum(full_range >> covered[sight.halved_by_cover_at], min(full_range, 1))
         return clear & (board.distances_from(target) <= reach)

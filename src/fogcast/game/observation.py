@@ -41,6 +41,13 @@ class Hit(NamedTuple):
     loss: int  # the strength that it took; 0 for a miss
 
 
+class Wound(NamedTuple):
+    """An enemy's loss to anything but our direct fire, such as a mine or a shell."""
+
+    target: str
+    loss: int
+
+
 class Contact(NamedTuple):
     """An enemy that we see or are told of, but cannot name."""
 
@@ -60,9 +67,11 @@ class Observation:
     tick: int | None = None
     contacts: Sequence[Contact] = ()
     hits: Sequence[Hit] = ()  # fired by us so far in this stage
+    wounds: Sequence[Wound] = ()  # so far in this stage
+    remaining: float | None = None  # the enemy's value times strength, summed, where the score is public
 
     def bare(self) -> "Observation":
         """Without optional attributes, objectives and shots: what the simplest client sends."""
         own = {name: PieceState(piece.hex, kind=piece.kind) for name, piece in self.own.items()}
         seen = {name: PieceState(piece.hex, kind=piece.kind) for name, piece in self.seen.items()}
-        return replace(self, own=own, seen=seen, objectives=None, shots=(), hits=())
+        return replace(self, own=own, seen=seen, objectives=None, shots=(), hits=(), wounds=(), remaining=None)

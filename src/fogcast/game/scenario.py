@@ -1,10 +1,8 @@
 """Everything that is the same in all games of one kind: map, pieces, stages and rules."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -13,14 +11,16 @@ from ..board import Board, Hex, Sight, Travel, Vision
 from ..errors import FogcastError, fault, require_length, require_within, unknown
 from .fingerprint import USUAL_MARCHING, fingerprint
 from .numbering import MOST_PRINTED, Numbering, given_hex, hex_number
-from .pieces import MAX_NAME, MAX_STAGES, MAX_VALUE, SIDES, Piece, Roster, Side
+from .pieces import MAX_NAME, MAX_STAGES, MAX_VALUE, SIDES, Piece, Roster, Side, other
 from .weapons import MAX_WEAPONS, USUAL_WEAPONS, Weapon, weapon_for
 
 if TYPE_CHECKING:
     from ..board.movement import Movement
     from ..board.reach import Reach
+    from .miaosuan.files import Given
 
 MAX_PIECES = 400
+MAX_ROSTER = 4000  # with the pieces that turn up in games
 MAX_OBJECTIVES = 64
 MAX_TICKS = 10**6  # in a stage
 
@@ -56,10 +56,16 @@ class Scenario:
     warm_up: int = 0  # frames at the start of a view that are not scored
     contact: int = 7  # the first stage of the contact phase
     numbering: Numbering | None = None
+    roadblocks: tuple[Hex, ...] = field(default=(), repr=False)  # closed to vehicles; they may change during a game
+    splitting: tuple[str, ...] = field(default=(), repr=False)  # kinds that split and merge, under new names
+    tethered: tuple[str, ...] = field(default=(), repr=False)  # kinds that die with their usual carrier, aboard or not
+    shelters: dict[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # a fort's kind -> those it hides
+    sight_table: Any = field(default=None, repr=False)  # a `SightTable`: the platform's own lines, for `game` sight
 
     def __post_init__(self) -> None:
         require_length("name", self.name, 1, MAX_NAME)
-        require_length("pieces", self.pieces, 0, MAX_PIECES)
+        require_length("pieces", [piece for piece in self.pieces if piece.listed], 0, MAX_PIECES)
+        require_length("pieces", self.pieces, 0, MAX_ROSTER)
         require_length("kinds", self.kinds, 0, MAX_PIECES)
         require_length("objectives", self.objectives, 0, MAX_OBJECTIVES)
         require_length("turns", self.turns, 1, MAX_STAGES)
@@ -78,6 +84,8 @@ class Scenario:
             raise fault("numbering", f"printed numbers reach only {MOST_PRINTED} rows and columns")
         for number, objective in enumerate(self.objectives, 1):
             self._require_on_map(objective.hex, f"objective {number}: hex")
+        for place in self.roadblocks:
+            self._require_on_map(place, "the roadblock at")
         self._check_pieces()
 
     def _require_on_map(self, place: Hex, what: str) -> None:
@@ -101,13 +109,14 @@ class Scenario:
                     raise FogcastError(f"{place}: carriers: {name!r} must be a piece of its side that rides in nothing")
 
     @classmethod
-    def from_miaosuan(
-        cls, board: "str | PathLike[str] | Mapping[str, Any]", scenario: "str | PathLike[str] | Mapping[str, Any]"
-    ) -> "Scenario":
-        """From the platform's `basic.json` and its scenario (or an observation), as paths or dictionaries."""
-        from fogcast.formats.miaosuan.scenario import read_scenario
+    def from_miaosuan(cls, board: "Given", scenario: "Given", see_data: Any = None) -> "Scenario":
+        """From the platform's `basic.json` and its scenario (or a first observation), as paths or dictionaries.
 
-        return read_scenario(board, scenario)
+        `see_data` is its sight table, as an array or a path. Left out, it is the one beside the map's file, if any.
+        """
+        from .miaosuan.scenario import read_scenario
+
+        return read_scenario(board, scenario, see_data)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies and worker processes get the fields, and build their own caches."""
@@ -124,9 +133,17 @@ class Scenario:
             vars(larger)[cache] = getattr(self, cache)
         return larger
 
+    def blocked_at(self, roadblocks: tuple[Hex, ...]) -> "Scenario":
+        """With other roadblocks. It has this scenario's fingerprint, and shares its caches of sight."""
+        changed = self.replace(roadblocks=roadblocks)
+        for cache in ("_visions", "fingerprint"):
+            vars(changed)[cache] = getattr(self, cache)
+        return changed
+
     def newcomer(self, side: Side, name: str, kind: str) -> Piece:
         """A piece that the roster lacks, made like the others of its `kind`: its own side's, where it has some."""
-        patterns = sorted((*self.kinds, *self.pieces), key=lambda piece: piece.side != side)
+        by_name = sorted(self.pieces, key=lambda piece: piece.name)  # so that the roster's order chooses nothing
+        patterns = sorted((*self.kinds, *by_name), key=lambda piece: piece.side != side)
         for pattern in patterns:
             if pattern.kind == kind:
                 carriers = pattern.carriers if pattern.side == side else ()
@@ -153,6 +170,23 @@ class Scenario:
     @cached_property
     def objective_hexes(self) -> list[int]:
         return [self.board.flat(objective.hex) for objective in self.objectives]
+
+    @cached_property
+    def hideouts(self) -> dict[Side, tuple[tuple[int, int], ...]]:
+        """For each side, pairs of a place in its roster and a flat hex on which a fort can hide that piece."""
+        found: dict[Side, tuple[tuple[int, int], ...]] = {}
+        for side, roster in self.rosters.items():
+            pairs = []
+            for fort, hex in zip(roster.pieces, roster.start.tolist()):
+                if fort.kind in self.shelters and hex >= 0:
+                    hidden = self.shelters[fort.kind]
+                    pairs += [(place, hex) for place, piece in enumerate(roster.pieces) if piece.kind in hidden]
+            found[side] = tuple(pairs)
+        return found
+
+    @cached_property
+    def _fort_hexes(self) -> dict[Side, tuple[int, ...]]:
+        return {side: tuple(sorted({hex for _, hex in pairs})) for side, pairs in self.hideouts.items()}
 
     def moves(self, side: Side, stage: int) -> bool:
         """Whether `side` may move in `stage`, counted from 1."""
@@ -181,7 +215,11 @@ class Scenario:
         if travel not in self._movements:
             from ..board.movement import Movement  # SciPy is slow to import, and reading a dataset needs none of it
 
-            self._movements[travel] = Movement(self.board, travel, self.slopes, self.marching)
+            board = self.board
+            if self.roadblocks and travel == "vehicle":
+                board = replace(board)
+                board.cost[[board.flat(place) for place in self.roadblocks]] = np.inf
+            self._movements[travel] = Movement(board, travel, self.slopes, self.marching)
         return self._movements[travel]
 
     @cached_property
@@ -199,7 +237,10 @@ class Scenario:
 
     @cached_property
     def _visions(self) -> dict[str, Vision]:
-        return {name: Vision(self.board, sight, self.recorded.get(name)) for name, sight in self.sights.items()}
+        return {
+            name: Vision(self.board, sight, self.recorded.get(name), self.sight_table if name == "game" else None)
+            for name, sight in self.sights.items()
+        }
 
     def vision(self, sight: str) -> Vision:
         if sight not in self.sights:
@@ -210,10 +251,10 @@ class Scenario:
         """[classes, hexes] how well `piece` watches each hex from the flat `hex`."""
         vision = self.vision(sight)
         ranges = tuple((vision.sight.ranges | piece.ranges).values()) if piece.ranges else vision.ranges
-        return vision.levels(hex, ranges, piece.travel == "air")
+        return vision.levels(hex, ranges, piece.travel == "air", self._fort_hexes[other(piece.side)])
 
     def watchers(self, observer: Piece, target: Piece, hex: int) -> np.ndarray:
         """[hexes] bool: where `observer` would see `target`, unconcealed, on the flat `hex`, under `game` sight."""
         vision = self.vision("game")
         full_range = observer.ranges.get(target.seen_as, vision.sight.ranges[target.seen_as])
-        return vision.watchers(hex, full_range, observer.travel == "air")
+        return vision.watchers(hex, full_range, observer.travel == "air", target.seen_as in vision.sight.flying)
