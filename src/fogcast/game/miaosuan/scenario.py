@@ -53,7 +53,7 @@ def given_table(see_data: Any, board: Board) -> SightTable | None:
 
 
 def make_scenario(its_map: Map, content: Record, table: SightTable | None = None, ticks: int = 0) -> Scenario:
-    """`content` is a scenario, a replay's first frame, or a first observation. `ticks` serves if it has no `max_time`."""
+    """`content` is a scenario, a replay's first frame, or a first observation. Its `max_time` overrides `ticks`."""
     if "operators" not in content and "map_data" in content:
         raise FogcastError("this is a map, where the scenario belongs")
     board = its_map.board
