@@ -16,6 +16,7 @@ from ..game.miaosuan.frame import (
     read_score,
     read_tick,
 )
+from ..game.miaosuan.kinds import fitted
 from ..game.miaosuan.scenario import given_table, make_scenario, piece_of
 
 
@@ -56,8 +57,9 @@ def read_observation(
 def _brought_up_to_date(scenario: Scenario, frame: Record, operators: list[Operator]) -> Scenario:
     new = {(each.side, each.name): each for each in operators if each.name not in scenario.rosters[each.side].index}
     if new:
+        newcomers = [fitted(piece_of(each, operators), scenario.classes) for each in new.values()]
         with within("operators"):
-            scenario = scenario.joined_by(*(piece_of(each, operators, scenario) for each in new.values()))
+            scenario = scenario.joined_by(*newcomers)
     roadblocks = read_roadblocks(frame, scenario.board)
     if roadblocks is not None and roadblocks != scenario.roadblocks:
         scenario = scenario.blocked_at(roadblocks)

@@ -1,1 +1,1 @@
-"""Miaosuan, AAGWS's real-time successor: maps, scenarios, replays and a bot's observations."""
+"""Replays from Miaosuan, the real-time successor of AAGWS. The core reads its maps, scenarios and observations."""

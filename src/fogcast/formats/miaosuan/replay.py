@@ -1,126 +1,153 @@
 """Miaosuan's replays as a source of games."""
 
 import re
-from contextlib import suppress
-from datetime import datetime
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
-from fogcast.board import Board
 from fogcast.errors import FogcastError
-from fogcast.files import decode, open_zip
-from fogcast.formats.miaosuan.observation import holder_flags, piece_state
-from fogcast.formats.miaosuan.scenario import GAME_TICKS, make_scenario
-from fogcast.formats.miaosuan.schema import FRAMES, STATE, State
+from fogcast.formats.miaosuan.frames import frames_in
+from fogcast.formats.miaosuan.transcript import Transcript, transcribe
 from fogcast.formats.source import Source
-from fogcast.game import DESTROYED, SIDES, UNKNOWN, Game, Recorder, Scenario
+from fogcast.game import SIDES, UNKNOWN, Game, Piece, PieceState, Recorder, Scenario
 from fogcast.game.game import winner_of
-from fogcast.validation import invalid
+from fogcast.game.miaosuan.fields import Record, as_record, optional, section
+from fogcast.game.miaosuan.files import naming, opened
+from fogcast.game.miaosuan.frame import read_score
+from fogcast.game.miaosuan.kinds import fitted
+from fogcast.game.miaosuan.scenario import USUAL_TICKS, make_scenario, open_map
 
 
-def read_frames(path: Path) -> list[State]:
-    """From a zip with one list of frames, or with one file a frame."""
-    frames: list[State] = []
-    with open_zip(path) as archive:
-        members = [
-            name for name in archive.namelist() if not name.endswith("/") and not re.search(r"(^|/)(\.|__MACOSX)", name)
-        ]
-        # Frame 10 comes after frame 9.
-        for name in sorted(members, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)):
-            if len(members) > 1 and Path(name).suffix.lower() not in (".json", ""):
-                continue
-            text = decode(archive.read(name), f"{path}: {name}").lstrip()
-            try:
-                frames += FRAMES.validate_json(text) if text.startswith("[") else [STATE.validate_json(text)]
-            except ValidationError as error:
-                raise invalid(error, f"{path}: {name}") from None
-    # The first frame often has the last tick's number on the starting positions.
-    if len(frames) > 1 and frames[0]["time"]["cur_step"] > frames[1]["time"]["cur_step"]:
-        del frames[0]
-    if not frames:
-        raise FogcastError(f"{path}: holds no frames")
-    return frames
+def maps_for(replays: Sequence[Path], maps: Sequence[Path]) -> list[Path]:
+    """Of several `maps`, those that the first of `replays` may have been played on."""
+    if len(maps) > 1:
+        with suppress(FogcastError), closing(frames_in(replays[0])) as frames:  # type: ignore[type-var]
+            played = next(frames, ("", {}))[1].get("terrain_id")
+            return [path for path in maps if _map_id(path) == played] or list(maps)
+    return list(maps)
 
 
-def open_replays(paths: list[Path], board: Board, scenario: Scenario | None) -> Source:
-    """With no `scenario`, that of the first replay that can be read."""
-    for path in paths if scenario is None else []:
-        try:
-            frames = read_frames(path)
-        except FogcastError:
-            if path == paths[-1]:
-                raise
-        else:
-            frames[0]["time"].setdefault("max_time", max(frames[-1]["time"]["cur_step"], GAME_TICKS))
-            scenario = make_scenario(board, frames[0], path)
-            break
-    assert scenario is not None
-    readers: dict = {}
-    source = Source("Miaosuan replays", scenario, readers)
-    readers |= {path.stem: partial(_read_game, source, path) for path in paths}
+def _map_id(path: Path) -> int | None:
+    with opened(path, "the map") as content:
+        return optional(content, "map_id")
+
+
+def open_replays(paths: Sequence[Path], map_path: Path, scenario: Scenario | Path | None) -> Source:
+    """A path as `scenario` is the platform's own file. With none, it is that of the first replay that can be read."""
+    its_map, table = open_map(map_path)
+    read = partial(transcribe, board=its_map.board, map_id=_map_id(map_path))
+    already_read: dict[Path, Transcript] = {}
+    if isinstance(scenario, Path):
+        with opened(scenario, "the scenario") as content:
+            scenario = make_scenario(its_map, content, table)
+    elif scenario is None:
+        path, transcript = _first_sound(paths, read)
+        already_read[path] = transcript
+        with naming(path):
+            scenario = make_scenario(its_map, transcript.first, table, max(transcript.steps[-1].tick, USUAL_TICKS))
+    elif (scenario.board.rows, scenario.board.cols) != (its_map.board.rows, its_map.board.cols):
+        raise FogcastError(f"{map_path}: it is not the map of the scenario that the games are to join")
+    elif table and not scenario.sight_table:
+        scenario = scenario.replace(sight_table=table)
+
+    def game_at(path: Path) -> tuple[Game, Scenario]:
+        transcript = already_read.pop(path, None) or read(path)
+        with naming(path):
+            game = _game(transcript, source.scenario, path)
+        source.mended += transcript.mended
+        return game
+
+    source = Source("Miaosuan replays", scenario, {str(path): partial(game_at, path) for path in paths})
+    if table:
+        source.notes.append("Lines of sight come from the sight table beside the map.")
     return source
 
 
-def _read_game(source: Source, path: Path) -> Game:
-    scenario, frames = source.scenario, read_frames(path)
+def _first_sound(paths: Sequence[Path], read: Callable[[Path], Transcript]) -> tuple[Path, Transcript]:
+    faults = []
+    for path in paths:
+        try:
+            return path, read(path)
+        except FogcastError as error:
+            faults.append(str(error))
+    raise FogcastError("\n  ".join(faults[:10]))
+
+
+def _roster(transcript: Transcript, scenario: Scenario) -> tuple[Scenario, list[int]]:
+    """The scenario with this game's newcomers, and the column there of each of the transcript's pieces."""
+    listed = tuple(piece for piece in scenario.pieces if piece.listed)
+    if _starts(transcript.pieces) != _starts(listed):
+        raise FogcastError("its pieces or their starts are not those of the dataset's scenario; import it on its own")
+    if len(listed) < len(scenario.pieces):
+        scenario = scenario.replace(pieces=listed)
+    vehicles = {(piece.side, piece.name) for piece in transcript.pieces if not piece.carriers}
+    newcomers = []
+    for piece in transcript.pieces:
+        if piece.start is None:
+            carriers = tuple(name for name in piece.carriers if (piece.side, name) in vehicles)
+            newcomers.append(replace(fitted(piece, scenario.classes), carriers=carriers))
+    if newcomers:
+        scenario = scenario.joined_by(*newcomers)
+    columns = {(piece.side, piece.name): column for column, piece in enumerate(scenario.pieces)}
+    return scenario, [columns[piece.side, piece.name] for piece in transcript.pieces]
+
+
+def _starts(pieces: Sequence[Piece]) -> set[tuple[Any, ...]]:
+    return {(piece.side, piece.name, piece.starts) for piece in pieces if piece.start}
+
+
+def _game(transcript: Transcript, scenario: Scenario, path: Path) -> tuple[Game, Scenario]:
+    scenario, columns = _roster(transcript, scenario)
+    places = [scenario.rosters[piece.side].index[piece.name] for piece in transcript.pieces]
     record, latest = Recorder(scenario), -1
-    columns = {piece.name: column for column, piece in enumerate(scenario.pieces)}
-    starts = {
-        str(each["obj_id"]): divmod(each["cur_hex"], 100)
-        for each in frames[0]["operators"] + frames[0].get("passengers", [])
-    }
-    if starts != {piece.name: piece.start for piece in scenario.pieces}:
-        raise FogcastError(f"{path}: its pieces or their starts are not those of the dataset's scenario")
-    for number, frame in enumerate(frames):
-        tick = frame["time"]["cur_step"]
-        if tick < latest:
-            raise FogcastError(f"{path}: frame {number}, time.cur_step: goes back from {latest} to {tick}")
+    for tick, changes, carriers, holders, shots in transcript.steps:
         stage = scenario.stage_of(tick)
         opens = stage > record.stage and tick == (stage - 1) * (scenario.ticks_per_stage or 1)
         record.open_stages(stage - opens)
-        _take(record, frame, columns, source, f"{path}: frame {number}")
-        for judgement in frame.get("judge_info", []) if tick != latest else []:
-            shooter, target = (
-                columns.get(str(key)) for key in (judgement.get("att_obj_id"), judgement.get("target_obj_id"))
-            )
-            if shooter is not None and target is not None:
-                record.shot(shooter, target, max(judgement.get("damage") or 0, 0))
+        for number, change in changes.items():
+            _change(record, columns[number], change, places[carriers[number]] if number in carriers else None)
+        sides = [holders.get(objective.hex) for objective in scenario.objectives]
+        record.holders[:] = [SIDES.index(side) if side else UNKNOWN for side in sides]
+        for shooter, target, loss in shots:
+            record.shot(columns[shooter], columns[target], loss)
         if opens:
             record.open_stages(stage)
         elif tick != latest:
             record.frame(scored=False, tick=tick)
         latest = tick
-    return record.game(path.stem, **_about(path, frames[-1]))
+    return record.game(path.stem, started=_started(path.stem), **_result(transcript.last)), scenario
 
 
-def _take(record: Recorder, frame: State, columns: dict[str, int], source: Source, place: str) -> None:
-    scenario = record.scenario
-    record.hexes[:], record.attributes[:] = DESTROYED, UNKNOWN
-    for aboard, operators in enumerate((frame["operators"], frame.get("passengers", []))):
-        for operator in operators:
-            column, state = columns.get(str(operator["obj_id"])), piece_state(operator, bool(aboard))
-            if column is None:
-                source.mended["positions of pieces that were not there at the start, left out"] += 1
-                continue
-            if not scenario.board.contains(state.hex):
-                raise FogcastError(f"{place}, cur_hex: {operator['cur_hex']} is off the map; is it the right one?")
-            carrier = scenario.rosters[scenario.pieces[column].side].index.get(state.carrier or "")
-            record.hexes[column] = scenario.board.flat(state.hex)
-            record.attributes[column] = [UNKNOWN if value is None else value for value in (*state[1:-2], carrier)]
-    record.holders[:] = holder_flags(scenario, frame)
+def _change(record: Recorder, column: int, change: PieceState | int, carrier: int | None) -> None:
+    if isinstance(change, PieceState):
+        record.hexes[column] = record.scenario.board.flat(change.hex)
+        attributes = (*change[1 : PieceState._fields.index("carrier")], carrier)
+        record.attributes[column] = [UNKNOWN if value is None else value for value in attributes]
+    else:
+        record.hexes[column], record.attributes[column] = change, UNKNOWN
 
 
-def _about(path: Path, last: State) -> dict[str, Any]:
+def _result(last: Record) -> dict[str, Any]:
+    """The winner and the players, as far as the last frame gives them."""
     about: dict[str, Any] = {}
-    scores = last.get("scores", {})
-    if "red_total" in scores and "blue_total" in scores:
-        about["winner"] = winner_of({"red": scores["red_total"], "blue": scores["blue_total"]})
-    for member in last.get("role_and_grouping_info", {}).values():
-        if member.get("faction") in (0, 1):
-            about.setdefault(f"{SIDES[member['faction']]}_player", member.get("user_name"))
-    with suppress(ValueError):  # the platform names a replay after its start
-        about["started"] = datetime.strptime(path.stem[:19], "%Y-%m-%d-%H-%M-%S")
+    red, blue = (read_score(last, side, "total") for side in SIDES)
+    if red is not None and blue is not None:
+        about["winner"] = winner_of({"red": red, "blue": blue})
+    for member in map(as_record, section(last, "role_and_grouping_info").values()):
+        faction, name = optional(member, "faction"), member.get("user_name")
+        if faction in (0, 1) and name:
+            about.setdefault(f"{SIDES[faction]}_player", str(name))
     return about
+
+
+def _started(name: str) -> datetime | None:
+    """The platform names a replay after its start, and the SDK after the seconds since 1970, which we give in UTC."""
+    if epoch := re.match(r"replay_([0-9]{9,10})(?![0-9])", name, re.IGNORECASE):
+        return datetime.fromtimestamp(int(epoch[1]), UTC).replace(tzinfo=None)
+    with suppress(ValueError):
+        return datetime.strptime(name[:19], "%Y-%m-%d-%H-%M-%S")
+    return None

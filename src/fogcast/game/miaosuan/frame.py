@@ -1,6 +1,8 @@
 """What we read of a scenario, a replay's frame or a bot's observation. An enemy's `move_path` never gets in."""
 
+from collections.abc import Iterator
 from functools import partial
+from itertools import count
 from typing import Any, NamedTuple
 
 from ...board import Board, Hex
@@ -22,6 +24,7 @@ class Operator(NamedTuple):
     side: Side
     state: PieceState
     field: str  # the list that it came from
+    place: int  # in that list
     given: Record
 
 
@@ -48,13 +51,13 @@ def read_tick(frame: Record) -> int:
 
 def read_operators(frame: Record, board: Board) -> list[Operator]:
     """The pieces on the map, then those aboard."""
-    operators = each(frame, "operators", partial(_operator, board, "operators"), required=True)
-    operators += each(frame, "passengers", partial(_operator, board, "passengers"))
+    operators = each(frame, "operators", partial(_operator, board, "operators", count()), required=True)
+    operators += each(frame, "passengers", partial(_operator, board, "passengers", count()))
     return [operator for operator in operators if operator]
 
 
-def _operator(board: Board, field: str, value: Any) -> Operator | None:
-    given = as_record(value)
+def _operator(board: Board, field: str, places: Iterator[int], value: Any) -> Operator | None:
+    given, place = as_record(value), next(places)
     if optional(given, "type") == OFF_THE_MAP:
         return None
     move_state, suppression = optional(given, "move_state"), optional(given, "keep")
@@ -71,7 +74,7 @@ def _operator(board: Board, field: str, value: Any) -> Operator | None:
         fatigue=optional(given, "tire", 0, MAX_STRENGTH),
         carrier=name_at(given, "car") if is_aboard and not in_fort else None,
     )
-    return Operator(str(integer(given, "obj_id")), SIDES[integer(given, "color", 0, 1)], state, field, given)
+    return Operator(str(integer(given, "obj_id")), SIDES[integer(given, "color", 0, 1)], state, field, place, given)
 
 
 def read_judgements(frame: Record) -> list[Judgement]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...board import Travel
@@ -77,24 +78,30 @@ def kind_of(operator: Record) -> Kind:
     return like._replace(name=f"type {sub_type}", carries=())
 
 
-def make_piece(operator: Record, classes: Collection[str] = USUAL_RANGES) -> Piece:
-    """With no start and no carriers. `classes` are the scenario's, of which an older dataset has only three."""
+def make_piece(operator: Record) -> Piece:
+    """With no start and no carriers."""
     kind = kind_of(operator)
     speed, value = amount(operator, "basic_speed"), amount(operator, "value")
     strength = max(optional(operator, key, 0, MAX_STRENGTH) or 1 for key in ("max_blood", "blood"))
     ranges = _ranges(operator, kind)
-    stand_in_class = "aircraft" if kind.seen_as == "munition" else "vehicle"
     return Piece(
         name=str(integer(operator, "obj_id")),
         side=SIDES[integer(operator, "color", 0, 1)],
         kind=kind.name,
-        seen_as=kind.seen_as if kind.seen_as in classes else stand_in_class,
+        seen_as=kind.seen_as,
         travel=kind.travel,
         movement=_movement(kind.speed if speed is None or not kind.speed else speed),
         strength=strength,
         value=kind.value if value is None else value,
-        ranges={name: hexes for name, hexes in ranges.items() if name in classes and hexes != USUAL_RANGES[name]},
+        ranges={name: hexes for name, hexes in ranges.items() if hexes != USUAL_RANGES[name]},
     )
+
+
+def fitted(piece: Piece, classes: Collection[str]) -> Piece:
+    """For a scenario with these sight `classes`: a dataset of format 1 has only the first three."""
+    nearest = "aircraft" if piece.seen_as == "munition" else "vehicle"
+    ranges = {name: hexes for name, hexes in piece.ranges.items() if name in classes}
+    return replace(piece, seen_as=piece.seen_as if piece.seen_as in classes else nearest, ranges=ranges)
 
 
 def _movement(speed: float) -> float:

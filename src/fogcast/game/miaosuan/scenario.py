@@ -94,11 +94,10 @@ def _objective(city: Record, board: Board) -> Objective:
     return Objective(hex_at(city, "coord", board), value)
 
 
-def piece_of(operator: Operator, company: Sequence[Operator], scenario: Scenario | None = None) -> Piece:
-    """With its carriers among `company`, and no start. Give the `scenario` that it is to join, if any."""
-    with within(f"{operator.field}.obj_id {operator.name}"):
-        piece = make_piece(operator.given, scenario.classes) if scenario else make_piece(operator.given)
-        return replace(piece, carriers=_carriers(operator, company))
+def piece_of(operator: Operator, company: Sequence[Operator]) -> Piece:
+    """With its carriers among `company`, and no start."""
+    with within(f"{operator.field}.{operator.place}"):
+        return replace(make_piece(operator.given), carriers=_carriers(operator, company))
 
 
 def _carriers(rider: Operator, company: Sequence[Operator]) -> tuple[str, ...]:
