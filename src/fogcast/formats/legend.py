@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
@@ -35,6 +35,14 @@ class Terrain:
 class Legend:
     terrains: dict[str, Terrain]  # the built-in ones, then the map's own by name, whatever their order in the file
     symbols: dict[str, tuple[str, bool]]  # the terrain, and whether it has a road
+
+
+class Cell(NamedTuple):
+    """One hex of a map."""
+
+    terrain: str
+    road: bool = False
+    height: int = 0
 
 
 def read_legend(tables: Mapping[str, TerrainTable], costs: Mapping[str, Any]) -> Legend:

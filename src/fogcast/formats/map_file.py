@@ -2,15 +2,15 @@
 
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-from fogcast.board import MAX_SIDE, MISSING, TERRAINS, TRAVELS, Board, Hex, Layout
+from fogcast.board import MISSING, TERRAINS, TRAVELS, Board, Hex, Layout
 from fogcast.errors import FogcastError, unknown
 from fogcast.formats.drawing import NO_HEX, read_drawing
-from fogcast.formats.legend import Legend
+from fogcast.formats.legend import Cell, Legend
 from fogcast.game.numbering import Numbering
 
 HEIGHTS = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -24,12 +24,6 @@ class MapTable(BaseModel):
     csv: str | None = None
     costs: dict[str, Any] = {}
     layout: Annotated[Layout | None, BeforeValidator(lambda name: str(name).lower().replace("_", "-"))] = None
-
-
-class Cell(NamedTuple):
-    terrain: str
-    road: bool = False
-    height: int = 0
 
 
 def read_map(table: MapTable, legend: Legend, folder: Path, numbering: Numbering | None, notes: list[str]) -> Board:
@@ -106,7 +100,6 @@ def _refuse_misspelt(legend: Legend, cells: dict[Hex, Cell]) -> None:
 
 def _board(cells: dict[Hex, Cell], legend: Legend, layout: Layout) -> Board:
     rows, cols = _shape(cells)
-    assert max(rows, cols) <= MAX_SIDE
     codes = {name: code for code, name in enumerate(legend.terrains)}
     lowest = min(cell.height for cell in cells.values())
     terrain, height, road = np.full((rows, cols), MISSING), np.zeros((rows, cols)), np.zeros((rows, cols), bool)

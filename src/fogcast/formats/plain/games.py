@@ -1,0 +1,156 @@
+"""The games in a CSV of positions."""
+
+from datetime import datetime
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fogcast.errors import FogcastError
+from fogcast.formats.hex_columns import ROW_AND_COL, written_place
+from fogcast.formats.plain.frames import Frames
+from fogcast.formats.plain.names import Cast, cast_of, choice
+from fogcast.formats.plain.rows import EMPTY, GIVEN, REQUIRED, Positions, Rows
+from fogcast.formats.sheet import Sheet
+from fogcast.formats.source import Source
+from fogcast.game import ATTRIBUTES, SIDES, UNKNOWN, WAITING, Game, Scenario
+from fogcast.game.audit import REREADINGS
+from fogcast.game.game import CARRIER
+
+MAX_ATTRIBUTE = 1000
+RESULTS = (*SIDES, "draw")
+NO_PLAYER = ("NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "-")  # in this case, since Nan is a name
+
+
+def is_positions(path: Path) -> bool:
+    """Whether the file has the columns that every CSV of positions has."""
+    try:
+        Sheet(path, REQUIRED)
+    except FogcastError:
+        return False
+    return True
+
+
+def open_plain(path: Path, scenario: Scenario) -> Source:
+    return _Reader(Positions(path, scenario.numbering), scenario).source
+
+
+class _Reader:
+    def __init__(self, positions: Positions, scenario: Scenario) -> None:
+        self.positions, self.scenario = positions, scenario
+        readers = {game: partial(self.read, game) for game in positions.games}
+        self.source = Source("plain CSV", scenario, readers, notes=positions.notes)
+        self._noted: set[str] = set()
+
+    def read(self, id: str) -> tuple[Game, Scenario]:
+        """The game, and the scenario with the pieces that joined in it."""
+        try:
+            rows = self.positions.rows(id)
+            self._check_numbers(rows)
+            cast = cast_of(self.scenario, rows)
+            frames, about = Frames(rows, cast), self._about(rows, cast)
+        except FogcastError as error:
+            place = "" if str(error).startswith(str(self.positions.path)) else f"{self.positions.path}: "
+            raise FogcastError(f"{place}{error} [game {id[:80]}]") from None
+        self._report(id, rows, frames)
+
+        opening = np.diff(frames.stage, prepend=0) > 0
+        span = self.scenario.ticks_per_stage
+        stage_ends = frames.stage.astype(np.int32) * (span or 0)
+        game = Game(
+            id=id,
+            stage=frames.stage,
+            scored=opening if span else ~opening,
+            hexes=frames.hexes,
+            attributes=frames.attributes,
+            holders=np.full((len(opening), len(self.scenario.objectives)), UNKNOWN, np.int8),
+            shots=np.zeros((0, 4), np.int32),
+            tick=np.where(opening, stage_ends - span, stage_ends - 1) if span else None,
+            **about,
+        )
+        return game, cast.scenario
+
+    def _check_numbers(self, rows: Rows) -> None:
+        limits = {"stage": (1, self.scenario.stages)} | dict.fromkeys(ATTRIBUTES[:CARRIER], (0, MAX_ATTRIBUTE))
+        for name, (least, most) in limits.items():
+            if name in rows.columns:
+                values = rows[name]
+                for row in np.flatnonzero((values != EMPTY) & ((values < least) | (values > most))):
+                    raise rows.error(row, f"{name}: {values[row]} is not from {least} to {most}")
+        board = self.scenario.board
+        for row in np.flatnonzero((rows["hex_is"] == GIVEN) & ~self._on_map(rows["row"], rows["col"])):
+            place = written_place(
+                self.positions.hex_columns, self.scenario.numbering, rows["row"][row], rows["col"][row]
+            )
+            raise rows.error(row, f"{place} is off the {board.rows} x {board.cols} map{self._what_would_fit}")
+
+    def _on_map(self, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
+        board = self.scenario.board
+        inside = (rows >= 0) & (rows < board.rows) & (cols >= 0) & (cols < board.cols)
+        return inside & board.exists[np.where(inside, rows * board.cols + cols, 0)]
+
+    @cached_property
+    def _what_would_fit(self) -> str:
+        """The end of a message: the first other reading that puts all the file's hexes on the map."""
+        given = self.positions.columns["hex_is"] == GIVEN
+        rows, cols = self.positions.columns["row"][given], self.positions.columns["col"][given]
+        for name, reread in REREADINGS.items():
+            # Printed numbers count from 1 as it is.
+            applies = self.positions.hex_columns is ROW_AND_COL or "from 1" not in name
+            if applies and self._on_map(*reread(rows, cols)).all():
+                return f". {name} would put every hex of the file on it"
+        return ""
+
+    @cached_property
+    def _dates(self) -> tuple[dict[str, datetime], dict[str, str]]:
+        from fogcast.formats.dates import read_dates  # most files have none
+
+        return read_dates(self.positions.texts("started"))
+
+    def _about(self, rows: Rows, cast: Cast) -> dict[str, Any]:
+        """The winner, the players and the start, as `Game`'s fields."""
+        about: dict[str, Any] = {}
+        for row, _ in rows.texts("winner"):
+            winner = choice(rows, row, "winner", RESULTS, required=False)
+            if winner and about.setdefault("winner", winner) != winner:
+                raise rows.error(row, f"winner: {winner}, but an earlier row of the game has {about['winner']}")
+        for index, side in enumerate(SIDES):
+            for _, player in rows.texts("player", cast.side == index):
+                if player not in NO_PLAYER:
+                    about[f"{side}_player"] = player
+        for row, text in rows.texts("started"):
+            dates, problems = self._dates
+            if text in problems:
+                raise rows.error(row, f"started: {problems[text]}")
+            about["started"] = min(dates[text], about.get("started", datetime.max))
+        return about
+
+    def _report(self, id: str, rows: Rows, frames: Frames) -> None:
+        """Count what was not taken as it is written, and name the file's first row of each kind."""
+        cast, rides = frames.cast, frames.rides
+        after = frames.hexes[frames.frame_of, cast.column]
+        oddities = {
+            "passengers listed away from their carriers, and so taken to have got off": frames.astray,
+            "passengers listed aboard destroyed carriers, and so destroyed": rides & (after < 0) & (after != WAITING),
+            "rows with no hex for a piece that lives, which is off the map until its next hex": (
+                (frames.said == WAITING) & (after == WAITING) & ~rides
+            ),
+        }
+        for what, where in oddities.items():
+            if count := int(where.sum()):
+                self.source.mended[what] += count
+                row = int(where.argmax())
+                piece = cast.scenario.pieces[cast.column[row]]
+                self._note(
+                    what,
+                    f"{rows.path}, row {rows['line'][row]} ({piece.side} {piece.name}), is the first of the {what}.",
+                )
+        for piece in cast.scenario.pieces[len(self.scenario.pieces) :]:
+            name = f"{piece.side} {piece.name}"
+            self._note(name, f"{name} is not in the roster, and joins as a {piece.kind} (first in game {id}).")
+
+    def _note(self, subject: str, sentence: str) -> None:
+        if subject not in self._noted:
+            self._noted.add(subject)
+            self.source.notes.append(sentence)

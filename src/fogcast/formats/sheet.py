@@ -1,0 +1,157 @@
+"""A CSV file cut into cells, as people save it: any separator, a title above the header, empty rows."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from fogcast.errors import FogcastError
+from fogcast.files import read_utf8
+
+SEPARATORS = ",;\t|"
+HEADER_WITHIN = 30  # rows
+HEAD_BYTES = 100_000
+BLOCK_CELLS = 200_000  # held as Python's strings at one time
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+END = "\x1a"  # read after the last line, so that it falls inside any quote that is still open
+
+
+def key(name: str) -> str:
+    """A column's name, less what people write differently."""
+    return re.sub(r"[\s_?\ufeff-]", "", name).lower()
+
+
+def title(names: str) -> str:
+    """The first of a column's names, which "|" joins."""
+    return re.split(r"[|?]", names)[0]
+
+
+@dataclass(frozen=True)
+class Block:
+    """Consecutive rows that have content."""
+
+    cells: pl.Series  # stripped, row after row
+    starts: np.ndarray  # [rows] the place in `cells` of the row's first
+    widths: np.ndarray  # [rows] how many it has
+    lines: np.ndarray  # [rows] where it begins in the file, from 1
+    overlong: np.ndarray  # [rows] bool: it has content beyond the header
+
+    def column(self, place: int) -> pl.Series:
+        """Null in the rows that end before it."""
+        present = place < self.widths
+        cells = self.cells.gather(np.where(present, self.starts + place, 0))
+        return cells if present.all() else cells.set(pl.Series(~present), None)
+
+
+class Sheet:
+    """The header is the first of the top rows that has every `required` column."""
+
+    def __init__(self, path: Path, required: Collection[str]) -> None:
+        if path.suffix.lower() in WORKBOOKS:
+            raise FogcastError(f"{path}: this is a workbook; save its sheet as CSV, and name that file")
+        self.path, self._required = path, required
+        self._data = read_utf8(path).replace("\xa0".encode(), b" ")
+        self.separator, self._rows_above, self.header_line, self.names = self._find_header()
+        self.keys = [key(name) for name in self.names]
+
+    def _find_header(self) -> tuple[str, int, int, list[str]]:
+        """The separator, the rows above the header, its line and its cells."""
+        head = self._data[:HEAD_BYTES].decode(errors="ignore")
+        if not head.strip():
+            raise FogcastError(f"{self.path}: the file is empty")
+        choices = []
+        for separator in SEPARATORS:
+            reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True)
+            for above, row in enumerate(islice(reader, HEADER_WITHIN)):
+                keys = {key(cell) for cell in row}
+                lacking = [title(names) for names in self._required if keys.isdisjoint(map(key, names.split("|")))]
+                if not lacking:
+                    return separator, above, reader.line_num, [cell.strip() for cell in row]
+                choices.append((len(lacking), -len(row), reader.line_num, lacking, row))
+        *_, line, lacking, row = min(choices)
+        found = ", ".join(cell.strip() for cell in row)[:120]
+        raise FogcastError(f"{self.path}, row {line}: no column {', '.join(lacking)}; it has {found!r}")
+
+    def place(self, names: str) -> int | None:
+        """Of the column that has one of `names`."""
+        for wanted in map(key, names.split("|")):
+            if self.keys.count(wanted) > 1:
+                raise FogcastError(f"{self.path}, row {self.header_line}: two columns are named {wanted}")
+            if wanted in self.keys:
+                return self.keys.index(wanted)
+        return None
+
+    def blocks(self) -> Iterator[Block]:
+        """The rows under the header."""
+        text = io.TextIOWrapper(io.BytesIO(self._data), encoding="utf-8", newline="")
+        reader = csv.reader(chain(text, [END]), delimiter=self.separator, skipinitialspace=True)
+        header = list(islice(reader, self._rows_above + 1))[-1]
+        self._refuse_swallowed([header], self._lines([header], self.header_line - _line_breaks(header)))
+        while True:
+            first_line = reader.line_num + 1
+            rows: list[list[str]] = []
+            try:
+                rows.extend(islice(reader, BLOCK_CELLS // len(self.names) + 1))
+            except csv.Error:  # a cell passed the parser's limit
+                line = self._lines([*rows, []], first_line)[-1]
+                raise self._unclosed(line, f", or a cell has over {csv.field_size_limit():,} characters") from None
+            if not rows:
+                return
+            lines = np.arange(first_line, first_line + len(rows))
+            if reader.line_num != lines[-1]:
+                lines = self._lines(rows, first_line)
+                self._refuse_swallowed(rows, lines)
+            if rows[-1] == [END]:
+                rows[-1] = []
+            block = self._block(rows, lines)
+            if len(block.lines):
+                yield block
+
+    @staticmethod
+    def _lines(rows: list[list[str]], first_line: int) -> np.ndarray:
+        """[rows] where each begins, when quoted cells hold line breaks."""
+        spans = np.array([1 + _line_breaks(row) for row in rows])
+        return first_line + np.cumsum(spans) - spans
+
+    def _refuse_swallowed(self, rows: list[list[str]], lines: np.ndarray) -> None:
+        """A cell may span lines, but not to the end of the file, nor over what look like further rows."""
+        between_cells = re.compile(re.escape(self.separator) + r"(?! )")
+        for row, line in zip(rows, lines):
+            for cell in row if _line_breaks(row) else ():
+                for inner in cell.splitlines()[1:]:
+                    whole_row = inner.count(self.separator) >= max(len(self.names) - 1, 1)
+                    short_row = len(between_cells.findall(inner)) >= max(len(self._required), 2)
+                    if whole_row or short_row or inner == END:
+                        raise self._unclosed(line)
+
+    def _unclosed(self, line: int, otherwise: str = "") -> FogcastError:
+        return FogcastError(
+            f'{self.path}, row {line}: a quote (") opens on line {line} and is not closed there{otherwise}; '
+            "close or delete it, since it would swallow the rows after it"
+        )
+
+    def _block(self, rows: list[list[str]], lines: np.ndarray) -> Block:
+        widths = np.fromiter(map(len, rows), np.int64, len(rows))
+        ends = np.cumsum(widths)
+        starts = ends - widths
+        cells = pl.Series(list(chain.from_iterable(rows)) or [""], dtype=pl.String).str.strip_chars()
+        filled_before = np.concatenate([[0], np.cumsum((cells != "").to_numpy())])  # [cells + 1]
+        keep = filled_before[ends] > filled_before[starts]
+        overlong = filled_before[ends] > filled_before[np.minimum(starts + len(self.names), ends)]
+        # Files that were joined end to end repeat the header.
+        named = next(place for place, name in enumerate(self.keys) if name)
+        first_cells = cells.gather(np.minimum(starts + named, len(cells) - 1)).str.strip_prefix("\ufeff")
+        for row in (first_cells.str.to_lowercase() == self.names[named].lower()).arg_true():
+            keep[row] &= [name for name in map(key, rows[row]) if name] != [name for name in self.keys if name]
+        return Block(cells, starts[keep], widths[keep], lines[keep], overlong[keep])
+
+
+def _line_breaks(row: list[str]) -> int:
+    text = " ".join(row)
+    return text.count("\n") + text.count("\r") - text.count("\r\n")
