@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from fogcast.board import TERRAIN_COST, TERRAINS, TRAVELS
 from fogcast.board.terrain import COVERING
 from fogcast.errors import FogcastError, unknown
+from fogcast.formats.words import fold
 
 SYMBOLS = {".": "open", "w": "woods", "t": "town", "s": "soft", "~": "water"}
 ROAD_SYMBOLS = {"=": "open", "#": "town"}
@@ -48,17 +49,17 @@ class Cell(NamedTuple):
 def read_legend(tables: Mapping[str, TerrainTable], costs: Mapping[str, Any]) -> Legend:
     """Names are kept in lower case."""
     terrains = {name: _built_in(name) for name in TERRAINS}
-    for name in sorted({name.casefold() for name in (*tables, *costs)} - set(TERRAINS)):
+    for name in sorted({fold(name) for name in (*tables, *costs)} - set(TERRAINS)):
         terrains[name] = Terrain(dict.fromkeys(TRAVELS, 1.0))
     if len(terrains) > MAX_TERRAINS:
         raise FogcastError(f"terrain: more than the limit of {MAX_TERRAINS} terrains")
 
-    prices = [(f"map.costs.{name}", name.casefold(), cost) for name, cost in costs.items()]
+    prices = [(f"map.costs.{name}", fold(name), cost) for name, cost in costs.items()]
     for name, table in tables.items():
         if table.cost is not None:
-            prices.append((f"terrain.{name}.cost", name.casefold(), table.cost))
+            prices.append((f"terrain.{name}.cost", fold(name), table.cost))
         if table.cover is not None:
-            terrains[name.casefold()] = replace(terrains[name.casefold()], cover=table.cover)
+            terrains[fold(name)] = replace(terrains[fold(name)], cover=table.cover)
     priced: dict[str, str] = {}
     for key, name, cost in prices:
         if priced.setdefault(name, key) != key:
@@ -102,7 +103,7 @@ def _symbols(tables: Mapping[str, TerrainTable]) -> dict[str, tuple[str, bool]]:
             raise FogcastError(f"terrain.{name}.symbol: expected one character, not {table.symbol[:20]!r}")
         if table.symbol in own:
             raise FogcastError(f"terrain.{name}.symbol: {own[table.symbol][0]} has {table.symbol!r} too")
-        own[table.symbol] = name.casefold(), False
+        own[table.symbol] = fold(name), False
     plain = {symbol: (name, False) for symbol, name in SYMBOLS.items()}
     roads = {symbol: (name, True) for symbol, name in ROAD_SYMBOLS.items()}
     return plain | roads | own

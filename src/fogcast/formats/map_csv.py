@@ -13,6 +13,7 @@ from fogcast.formats.hex_columns import hex_columns, read_places, written_place
 from fogcast.formats.legend import Cell, Legend
 from fogcast.formats.sheet import Sheet
 from fogcast.formats.table import Columns, typed, unused_columns
+from fogcast.formats.words import fold
 from fogcast.game.numbering import Numbering
 
 REQUIRED: Columns = {"terrain": str}
@@ -22,12 +23,12 @@ MAX_HEIGHT = 10_000
 
 def read_map_csv(path: Path, legend: Legend, numbering: Numbering | None, notes: list[str]) -> dict[Hex, Cell]:
     """The map lacks the hexes that have no row, or whose terrain is `_`."""
-    sheet = Sheet(path, REQUIRED)
+    sheet = Sheet(path, [*REQUIRED, "row|hex|hex number"])
     columns = hex_columns(sheet, numbering)
     cells: dict[Hex, Cell] = {}
     lines: dict[Hex, int] = {}
     for row in _rows(sheet, numbering):
-        place, terrain, where = (row["row"], row["col"]), row["terrain"].casefold(), f"{path}, row {row['line']}"
+        place, terrain, where = (row["row"], row["col"]), fold(row["terrain"]), f"{path}, row {row['line']}"
         if min(place) < 0 or max(place) >= MAX_SIDE:
             limits = "printed numbers count from 0101" if "row" not in columns else f"expected 0 to {MAX_SIDE - 1}"
             raise FogcastError(f"{where}, {written_place(columns, numbering, *place)} is off every map; {limits}")

@@ -2,10 +2,10 @@
 
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, ConfigDict
 
 from fogcast.board import MISSING, TERRAINS, TRAVELS, Board, Hex, Layout
 from fogcast.errors import FogcastError, unknown
@@ -23,7 +23,7 @@ class MapTable(BaseModel):
     heights: str | None = None  # drawn
     csv: str | None = None
     costs: dict[str, Any] = {}
-    layout: Annotated[Layout | None, BeforeValidator(lambda name: str(name).lower().replace("_", "-"))] = None
+    layout: Layout | None = None
 
 
 def read_map(table: MapTable, legend: Legend, folder: Path, numbering: Numbering | None, notes: list[str]) -> Board:

@@ -3,6 +3,7 @@
 import logging
 import re
 import tomllib
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from fogcast.files import read_text
 from fogcast.formats.legend import TerrainTable, read_legend
 from fogcast.formats.map_file import MapTable, read_map
 from fogcast.formats.rosters import Entry, Table, read_kinds, read_pieces, written_hex
+from fogcast.formats.words import fold
 from fogcast.game import SIDES, Scenario
 from fogcast.game.numbering import Numbering
 from fogcast.records import SCENARIO_KEYS, scenario_from
@@ -24,6 +26,7 @@ MAX_BYTES = 2 * 2**20
 # The keys that go into the `Scenario` as they are written.
 RULES = tuple(key for key in SCENARIO_KEYS if key not in ("pieces", "kinds", "sights"))
 KEYS = sorted({"map", "terrain", "sight", "kinds", *SIDES, *RULES})
+KEYWORDS = ("layout", "numbering", "turns", "travel", "halved_by_cover_at", "outline")
 
 
 class _Ground(BaseModel):
@@ -51,11 +54,21 @@ def read_scenario_file(path: Path) -> Scenario:
 
 
 def _parse(path: Path) -> Table:
-    text = re.sub(r"\r(?!\n)", "\n", read_text(path, MAX_BYTES)).replace("\xa0", " ")
+    text = unicodedata.normalize("NFC", read_text(path, MAX_BYTES)).replace("\xa0", " ")
+    text = re.sub(r"\r\n?", "\n", text)
     try:
-        return tomllib.loads(text)
+        return _with_keywords_folded(tomllib.loads(text))
     except (ValueError, RecursionError) as error:
         raise FogcastError(f"{path}: not valid TOML: {error}{_advice(text, str(error))}") from None
+
+
+def _with_keywords_folded(value: Any, key: str = "") -> Any:
+    """Values that choose among Fogcast's own words may be in any letter case."""
+    if isinstance(value, dict):
+        return {inner: _with_keywords_folded(each, inner) for inner, each in value.items()}
+    if isinstance(value, list):
+        return [_with_keywords_folded(each, key) for each in value]
+    return fold(value).replace("_", "-") if isinstance(value, str) and key in KEYWORDS else value
 
 
 def _advice(text: str, complaint: str) -> str:

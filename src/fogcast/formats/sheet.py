@@ -57,6 +57,7 @@ class Sheet:
             raise FogcastError(f"{path}: this is a workbook; save its sheet as CSV, and name that file")
         self.path, self._required = path, required
         self._data = read_utf8(path).replace("\xa0".encode(), b" ")
+        self._ascii = self._data.isascii()
         self.separator, self._rows_above, self.header_line, self.names = self._find_header()
         self.keys = [key(name) for name in self.names]
 
@@ -141,6 +142,8 @@ class Sheet:
         ends = np.cumsum(widths)
         starts = ends - widths
         cells = pl.Series(list(chain.from_iterable(rows)) or [""], dtype=pl.String).str.strip_chars()
+        if not self._ascii:
+            cells = cells.str.normalize("NFC")  # macOS may keep an accent apart from its letter
         filled_before = np.concatenate([[0], np.cumsum((cells != "").to_numpy())])  # [cells + 1]
         keep = filled_before[ends] > filled_before[starts]
         overlong = filled_before[ends] > filled_before[np.minimum(starts + len(self.names), ends)]

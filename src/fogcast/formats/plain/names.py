@@ -1,6 +1,5 @@
 """From the names in a game's rows to the pieces of a scenario."""
 
-import unicodedata
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from fogcast.errors import unknown
 from fogcast.formats.plain.rows import EMPTY, Rows
 from fogcast.formats.table import MISSING_MARKS
+from fogcast.formats.words import fold
 from fogcast.game import SIDES, UNKNOWN, Piece, Scenario, Side
 
 
@@ -19,16 +19,12 @@ class Cast(NamedTuple):
     carrier: np.ndarray  # [rows] likewise, or UNKNOWN
 
 
-def _fold(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
 def match(text: str, names: Collection[str]) -> str | None:
     """The one among `names` that `text` is, in any letter case. A spreadsheet may have made 101.0 of 101."""
     if text in names:
         return text
-    for spelling in (_fold(text), _fold(text).removesuffix(".0")):
-        found = [name for name in names if _fold(name) == spelling]
+    for spelling in (fold(text), fold(text).removesuffix(".0")):
+        found = [name for name in names if fold(name) == spelling]
         if len(found) == 1:
             return found[0]
     return None

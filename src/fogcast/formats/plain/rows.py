@@ -87,9 +87,12 @@ class Positions:
         )
         faulty = table.filter(pl.col("fault").is_not_null())
         # A remark or a total in a row of its own is no part of any game.
-        remarks = faulty.filter(pl.all_horizontal(pl.col("side", "piece").is_null()), pl.col("stage").is_null())
+        is_total = pl.col("game").str.contains("(?i)^(grand )?(totals?|sum|合计):?$")
+        remarks = faulty.filter(
+            pl.col("side").is_null(), pl.col("piece").is_null(), pl.col("stage").is_null() | is_total
+        )
         for line in remarks["line"][: max(MOST_NOTES - len(self.notes), 0)]:
-            self.notes.append(f"{self.path}, row {line}: not used, since it has no stage, side or piece.")
+            self.notes.append(f"{self.path}, row {line}: not used, since it has no side and no piece.")
         if len(remarks):
             table, faulty = (
                 each.join(remarks, on="line", how="anti", maintain_order="left") for each in (table, faulty)
