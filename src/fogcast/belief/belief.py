@@ -11,9 +11,11 @@ from numpy.typing import ArrayLike
 from ..board import Hex
 from ..errors import FogcastError, fault, require_within, unknown
 from ..game import Observation, Piece, Scenario, Side, other
+from ..game.names import named_piece, piece_name
 from ..game.numbering import whole
 from . import finding
 from .knowledge import Perspective
+from .numbered import NumberedBelief
 from .piece import PieceBelief, flat_hexes
 from .presence import Claims, Presence
 from .routes import Route, route
@@ -28,11 +30,6 @@ PieceName = str | int  # platforms number their pieces
 def rank_of(chances: np.ndarray, hex: int) -> int:
     """From 1, in chances [hexes]. Ties go to the hex that comes first, row by row."""
     return int(np.count_nonzero(chances[:hex] >= chances[hex]) + np.count_nonzero(chances[hex:] > chances[hex])) + 1
-
-
-def _as_name(given: object) -> str:
-    is_id = isinstance(given, Real) and not isinstance(given, bool) and float(given).is_integer()
-    return str(int(given)) if is_id else str(given)  # type: ignore[call-overload]
 
 
 def _not_negative(given: int, field: str) -> int:
@@ -151,9 +148,12 @@ class Belief(Mapping[str, PieceBelief]):
         return rows
 
     def __getitem__(self, name: PieceName) -> PieceBelief:
-        piece = self._named.get(name if type(name) is str else _as_name(name))
-        if piece is None:
-            raise KeyError(self._why_missing(_as_name(name)))
+        try:
+            name = piece_name(name)
+        except FogcastError as error:
+            raise KeyError(str(error)) from None
+        if (piece := self._named.get(name)) is None:
+            raise KeyError(self._why_missing(name))
         row, seen = self.probabilities[piece], piece in self.seen
         return PieceBelief(self.scenario, row, seen, self._alive[piece], self._strength[piece])
 
@@ -180,6 +180,10 @@ class Belief(Mapping[str, PieceBelief]):
         except ImportError:  # a bot's bundle has no renderer
             return None
         return belief_png(self)
+
+    def numbered(self) -> NumberedBelief:
+        """The same answers with the platform's hex numbers and integer ids."""
+        return NumberedBelief(self)
 
     @cached_property
     def alive(self) -> np.ndarray:
@@ -268,12 +272,10 @@ class Belief(Mapping[str, PieceBelief]):
         return route(self, self._own(piece, on_map=True), goal, float(caution))
 
     def _own(self, given: PieceName, on_map: bool = False) -> Piece:
-        name, roster = _as_name(given), self.scenario.rosters[self.side]
-        if name not in roster.index:
-            raise unknown("piece of ours", name, roster.names, "piece")
-        if on_map and name not in self.observation.own:
-            raise fault("piece", f"our {name!r} is not on the map")
-        return roster.pieces[roster.index[name]]
+        piece = named_piece(self.scenario.rosters[self.side], given)
+        if on_map and piece.name not in self.observation.own:
+            raise fault("piece", f"our {piece.name!r} is not on the map")
+        return piece
 
     def _on_hexes(self, answer: Callable[[np.ndarray | None], np.ndarray], hexes: ArrayLike | None) -> np.ndarray:
         board = self.scenario.board

@@ -1,0 +1,73 @@
+"""What win chance and next action remember of a game: a few numbers for each enemy, and the present stage."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ..board import Hex
+from ..game import Hit, Observation, Side
+from ..game.observation import Wound
+
+
+class Enemy(NamedTuple):
+    """What we have learnt of one enemy piece."""
+
+    hex: Hex | None = None  # where it was last seen
+    strength: int | None = None  # when that was last seen
+    lost: int = 0  # since then, as far as we were told
+
+
+class Link(NamedTuple):
+    """A list that grows at its end and shares its beginning, so that copies of a game cost nothing."""
+
+    observation: Observation
+    before: "Link | None"
+    length: int
+
+
+MOST_LINKS = 400  # observations of one stage that are kept
+
+
+class Trail(NamedTuple):
+    """One side's game so far. Nothing in here is changed in place."""
+
+    side: Side
+    latest: Link | None  # the observations of the present stage
+    enemies: Mapping[str, Enemy]
+    holders: Sequence[Side | None] | None  # of the objectives, when we were last told
+
+    @classmethod
+    def first(cls, side: Side) -> "Trail":
+        return cls(side, None, {}, None)
+
+    @property
+    def observation(self) -> Observation | None:
+        return None if self.latest is None else self.latest.observation
+
+    def then(self, observation: Observation) -> "Trail":
+        earlier = self.latest if self.latest and self.latest.observation.stage == observation.stage else None
+        enemies = self.enemies
+        hits, wounds = (len(earlier.observation.hits), len(earlier.observation.wounds)) if earlier else (0, 0)
+        news: list[Hit | Wound] = [*observation.hits[hits:], *observation.wounds[wounds:]]
+        if news or observation.seen:
+            enemies = dict(enemies)
+            for hit in news:
+                enemy = enemies.get(hit.target, Enemy())
+                enemies[hit.target] = enemy._replace(lost=enemy.lost + hit.loss)
+            for name, state in observation.seen.items():
+                if state.strength is None:
+                    enemies[name] = enemies.get(name, Enemy())._replace(hex=state.hex)
+                else:
+                    enemies[name] = Enemy(state.hex, state.strength)
+        if earlier and earlier.length >= MOST_LINKS:
+            earlier = earlier.before  # the newest takes the place of the one before it
+        latest = Link(observation, earlier, earlier.length + 1 if earlier else 1)
+        holders = self.holders if observation.objectives is None else observation.objectives
+        return Trail(self.side, latest, enemies, holders)
+
+    def this_stage(self) -> list[Observation]:
+        """Oldest first."""
+        observations, link = [], self.latest
+        while link:
+            observations.append(link.observation)
+            link = link.before
+        return observations[::-1]
