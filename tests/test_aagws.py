@@ -10,7 +10,9 @@ import pytest
 
 import fogcast
 from aagws_files import journeys, log_of, position, write_csv, write_feature_files, write_map, write_raw_tables
+from commands import command
 from fogcast import Dataset, FogcastError, PieceState, observe
+from fogcast.dataset import splits
 from fogcast.formats.aagws.raw import Filters
 from fogcast.formats.aagws.scenario import make_scenario, position_to_hex, read_board
 from fogcast.workflows import download
@@ -65,7 +67,7 @@ def test_one_bad_game_is_skipped_and_named(copy, tmp_path, damage):
 
 def test_a_pickle_in_a_feature_file_is_not_loaded(copy, tmp_path):
     np.savez(next((copy / FEATURES).glob("*@G.npz")), format=np.array([{}], object))
-    assert "allow_pickle" in import_games([copy], tmp_path / "d").skipped[0]
+    assert "a pickle, which is never loaded" in import_games([copy], tmp_path / "d").skipped[0]
 
 
 def test_a_missing_map_and_an_empty_folder_are_named(copy, tmp_path):
@@ -192,13 +194,10 @@ def commit(repository):
 
 def test_download_takes_only_what_it_needs_and_can_be_interrupted(original, copy, tmp_path, monkeypatch):
     (copy / "large.bin").write_bytes(np.random.default_rng(0).bytes(2_000_000))
-    first = commit(copy)
-    shutil.rmtree(copy / FEATURES)
-    for split, games in (("train", original[2][:3]), ("test", original[2][3:])):
-        (copy / download.SPLIT_FILES[split]).parent.mkdir(parents=True, exist_ok=True)
-        listed = [{"red": {"state_S": f"../data/feature_data/x/{game.id}_redwin_red2blue@S.npz"}} for game in games]
-        (copy / download.SPLIT_FILES[split]).write_text(json.dumps(listed))
-    commits, contents, asked = (first, commit(copy)), download._Repository.contents, []
+    ids = [game.id for game in original[2]]
+    (tmp_path / "ours.json").write_text(json.dumps({"train": ids[:1], "val": ids[1:2], "test": ids[2:3]}))
+    monkeypatch.setattr(splits, "BENCHMARK_FILE", tmp_path / "ours.json")
+    head, contents, asked = commit(copy), download._Repository.contents, []
 
     def failing(repository, blobs):
         asked.append(blobs)
@@ -209,13 +208,28 @@ def test_download_takes_only_what_it_needs_and_can_be_interrupted(original, copy
     monkeypatch.setattr(download, "BATCH", 4)
     monkeypatch.setattr(download._Repository, "contents", failing)
     with pytest.raises(KeyboardInterrupt):
-        download.get_aagws(copy.as_uri(), commits)
+        download.get_aagws(copy.as_uri(), commit=head)
     assert sum(path.stat().st_size for path in (tmp_path / "user-data").rglob("*")) < 1_500_000
-    download.get_aagws(copy.as_uri(), commits)
-    assert asked[3] == asked[2] and len(asked) == 6  # 19 files, of which 8 were there already
+    download.get_aagws(copy.as_uri(), commit=head)
+    assert asked[3] == asked[2] and len(asked) == 6  # 17 files, of which 8 were there already
     monkeypatch.chdir(tmp_path)
-    assert Dataset("aagws").ids("test") == [original[2][3].id] and len(Dataset("aagws")) == 4
-    assert download.get_aagws("nowhere")[1] is None and len(list((tmp_path / "user-data").iterdir())) == 1
+
+    def splits_now():
+        return [Dataset("aagws").index[game]["split"] for game in ids]
+
+    assert splits_now() == ["train", "val", "test", "spare"] and len(list((tmp_path / "user-data").iterdir())) == 1
+    assert "keeps its split" in command("data", "get", "aagws", "--split", "authors", "--from", tmp_path / "nothing")
+    assert splits_now() == ["train", "val", "test", "spare"]
+    command("data", "split", "aagws", "--use", "authors", "--in-place")
+    assert splits_now() == ["train", "val", "train", "test"]
+
+
+def test_an_old_git_is_named_before_anything_is_fetched(tmp_path, monkeypatch):
+    (tmp_path / "git").write_text("#!/bin/sh\necho git version 2.25.1\n")
+    (tmp_path / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(FogcastError, match=r"needs git 2\.29 or later, and yours is 2\.25: upgrade git\. Or copy"):
+        download.get_aagws((tmp_path / "nothing").as_uri())
 
 
 def test_download_says_what_to_do_when_it_cannot(tmp_path, monkeypatch):

@@ -1,36 +1,22 @@
 """Commands that make and inspect datasets."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from fogcast.cli import options
-from fogcast.cli.printing import print_json, say, table
+from fogcast.cli.printing import note, print_json, say, table
 
-if TYPE_CHECKING:
-    from fogcast.workflows.importing import ImportReport
-
-data_app = typer.Typer(help="Get, import and inspect games.", no_args_is_help=True)
+data_app = typer.Typer(help="Get, import, inspect and split games.", no_args_is_help=True)
+SPLIT_HELP = 'For AAGWS, benchmark or authors; or a JSON file: {"train": [ids], "val": [ids], "test": [ids]}.'
+LISTED = {"id": "id", "date": "started", "red": "red_player", "blue": "blue_player"}  # heading -> the table's column
+LISTED |= {name: name for name in ("winner", "split", "frames")}
+WHY_SPARE = {"player": "their players are in different splits, or are not named", "date": "they have no date"}
 Encoding = Annotated[
     str | None, Option("--encoding", help="The text files' encoding, such as gbk or cp1251; guessed if left out.")
 ]
-
-
-def _print_import(report: "ImportReport", out: Path) -> None:
-    written = report.written
-    say(f"Imported {written.added} game{'s' * (written.added != 1)} from {report.format} into {out}")
-    if written.doubles:
-        say(f"{written.doubles} were there already.")
-    if written.unlisted:
-        say(f"{written.unlisted} were not in the split file, and were dealt by the seeded split.")
-    for title, counts in (("Read and mended", report.mended), ("Dropped by the filters", report.dropped)):
-        if counts:
-            say("\n".join([f"{title}:", *(f"  {count:>6}  {what}" for what, count in counts.most_common())]))
-    for title, lines in (("Gaps between the files", report.gaps), (f"Skipped {len(report.skipped)}", report.skipped)):
-        if lines:
-            say("\n  ".join([f"{title}:", *lines]))
 
 
 @data_app.command()
@@ -39,16 +25,20 @@ def get(
     source: Annotated[
         str | None, Option("--from", metavar="GIT_URL", help="A mirror of the authors' repository.")
     ] = None,
+    split: Annotated[str, Option(help=SPLIT_HELP)] = "benchmark",
 ) -> None:
     """Download the published games into your data folder."""
+    from fogcast.dataset import Dataset, split_dataset
     from fogcast.errors import unknown
     from fogcast.workflows.download import REPOSITORY, get_aagws
 
     if name != "aagws":
         raise unknown("dataset", name, ["aagws"])
-    out, report = get_aagws(source or REPOSITORY)
+    out, report = get_aagws(source or REPOSITORY, split)
     if report:
-        _print_import(report, out)
+        say("\n".join(report.lines(out)))
+    elif split_dataset(out, use=split).splits != {game: row["split"] for game, row in Dataset(out).index.items()}:
+        say(f"It was there, and keeps its split. To change that: fogcast data split aagws --use {split} --in-place")
     say(f"The name `aagws` now works wherever a dataset does. It is in {out}")
 
 
@@ -63,7 +53,8 @@ def import_(
     scenario: Annotated[
         Path | None, Option(help="For a CSV of positions, a scenario file or a dataset; or Miaosuan's JSON.")
     ] = None,
-    split: Annotated[Path | None, Option(help='A JSON file: {"train": [ids], "val": [ids], "test": [ids]}.')] = None,
+    split: Annotated[str | None, Option(help=SPLIT_HELP)] = None,
+    encoding: Encoding = None,
     append: options.Append = False,
     seed: options.Seed = 0,
     min_stages: Annotated[int | None, Option(min=0, help="Raw tables: least stages played (10).")] = None,
@@ -73,15 +64,13 @@ def import_(
     min_losses: Annotated[float | None, Option(min=0, help="Raw tables: least points lost by each side (10).")] = None,
 ) -> None:
     """Turn outside files into a dataset; the format is told from the files."""
-    from fogcast.dataset import read_split_file
+    from fogcast.dataset import load_split
     from fogcast.formats.aagws.raw import Filters
     from fogcast.workflows.importing import import_games
 
-    splits = read_split_file(split) if split else None
-    _print_import(
-        import_games(paths, out, board, scenario, splits, append, seed, Filters(min_stages, min_actions, min_losses)),
-        out,
-    )
+    splits, filters = load_split(split) if split else None, Filters(min_stages, min_actions, min_losses)
+    report = import_games(paths, out, board, scenario, splits, append, seed, filters, encoding)
+    say("\n".join(report.lines(out)))
 
 
 @data_app.command()
@@ -99,24 +88,55 @@ def info(dataset: options.DatasetPath, as_json: options.AsJson = False) -> None:
 
 
 @data_app.command()
-def games(dataset: options.DatasetPath, as_json: options.AsJson = False) -> None:
+def games(
+    dataset: options.DatasetPath,
+    player: Annotated[str | None, Option(help="Only the games that this player played.")] = None,
+    as_json: options.AsJson = False,
+) -> None:
     """List a dataset's games."""
     from fogcast.dataset import Dataset
 
-    columns = {
-        "id": "id",
-        "date": "started",
-        "red": "red_player",
-        "blue": "blue_player",
-        "winner": "winner",
-        "split": "split",
-        "frames": "frames",
-    }
-    rows = [
-        {"index": index} | {name: row[key] for name, key in columns.items()}
-        for index, row in enumerate(Dataset(dataset).index.values())
-    ]
+    found = Dataset(dataset)
+    wanted = set(found.ids() if player is None else found.played_by(player))
+    rows = []
+    for index, row in enumerate(found.index.values()):  # the index is the dataset's, so that `--game` takes it
+        if row["id"] in wanted:
+            rows.append({"index": index} | {name: row[key] for name, key in LISTED.items()})
     if as_json:
         print_json(rows)
     else:
-        table(["index", *columns], (list(row.values()) for row in rows))
+        table(["index", *LISTED], (list(row.values()) for row in rows))
+
+
+@data_app.command()
+def split(
+    dataset: options.DatasetPath,
+    by: Annotated[
+        str | None, Option(help="player: none is in two splits. date: the latest games test. winner.")
+    ] = None,
+    use: Annotated[str | None, Option(metavar="SPLIT", help=SPLIT_HELP)] = None,
+    out: Annotated[Path | None, Option(help="The folder for a copy with the new split.")] = None,
+    in_place: Annotated[bool, Option("--in-place", help="Change the dataset itself.")] = False,
+    val: Annotated[float, Option(min=0, max=1, help="The share of games that validate.")] = 0.1,
+    test: Annotated[float, Option(min=0, max=1, help="The share of games that test.")] = 0.15,
+    seed: options.Seed = 0,
+    as_json: Annotated[bool, Option("--json", help="Print the split alone, as a file for --use or --split.")] = False,
+) -> None:
+    """Split a dataset anew. Without --out or --in-place, only show what that would give."""
+    from fogcast.dataset import split_dataset
+    from fogcast.dataset.splits import split_sizes
+    from fogcast.workflows.importing import unmatched_note
+
+    dealt = split_dataset(dataset, by, use=use, out=out, in_place=in_place, val=val, test=test, seed=seed)
+    sizes = split_sizes(dealt.splits.values())
+    note(unmatched_note(dealt.unmatched))
+    if as_json:
+        print_json({name: [game for game, its in dealt.splits.items() if its == name] for name in sizes})
+        return
+    say(", ".join(f"{name} {size}" for name, size in sizes.items()))
+    if "spare" in sizes:
+        say(f"Spare games are in no split: {WHY_SPARE.get(by or '', 'the split does not name them')}.")
+    if out or in_place:
+        say(f"Wrote {out or dataset}. A model that was trained on the old split may have learnt the new test games.")
+    else:
+        say("Nothing was changed. Pass --out FOLDER for a copy with this split, or --in-place.")

@@ -24,7 +24,9 @@ def note(message: object) -> None:
 
 
 def print_json(content: Any) -> None:
-    print(json.dumps(content, ensure_ascii=False, indent=1, default=str, allow_nan=False))
+    text = json.dumps(content, ensure_ascii=False, indent=1, default=str, allow_nan=False)
+    # JSON itself escapes only the controls below the space; terminals and line splitters obey these too.
+    print(re.sub(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:

@@ -1,4 +1,4 @@
-"""The tables that hold a scenario's arrays: its board, and its recorded sight."""
+"""The tables that hold a scenario's arrays: its board, its recorded sight and its lines of sight."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fogcast.board import TERRAINS, Board
+from fogcast.board import TERRAINS, Board, SightTable
+from fogcast.board.sight_table import MODES
 from fogcast.board.terrain import OPTIONAL_ARRAYS
 from fogcast.dataset.manifest import BoardFacts
 from fogcast.dataset.queries import arrays_of, coded_or_blank
@@ -52,7 +53,7 @@ def merged_sight(first: Recorded, second: Recorded) -> Recorded:
         known = merged.setdefault(sight, {})
         for observer, masks in table.items():
             known[observer] = masks & known.get(observer, True)
-    return merged
+    return {sight: table for sight, table in merged.items() if table}
 
 
 def sight_table(recorded: Recorded) -> pl.DataFrame:
@@ -79,3 +80,19 @@ def sight_from(table: pl.DataFrame, size: int, expected_rows: int | None) -> Rec
     for sight, observer, its_masks in zip(table["sight"], table["observer"], np.split(masks, classes.cumsum())):
         recorded.setdefault(sight, {})[observer] = its_masks
     return recorded
+
+
+def lines_table(table: SightTable) -> pl.DataFrame:
+    """A platform's own lines of sight."""
+    packed = table.packed()  # [modes, hexes, bytes]
+    mode, observer = np.indices(packed.shape[:2], np.int32).reshape(2, -1)
+    clear = pl.Series([row.tobytes() for row in packed.reshape(len(mode), -1)], dtype=pl.Binary)
+    return pl.DataFrame({"mode": mode, "observer": observer, "clear": clear})
+
+
+def lines_from(table: pl.DataFrame, board: Board) -> SightTable:
+    bits = np.frombuffer(b"".join(table.sort("mode", "observer")["clear"].drop_nulls()), np.uint8)
+    shape = (MODES, board.size, (board.size + 7) // 8)
+    if bits.size != np.prod(shape):
+        raise Changed("lines", f"it has {len(table):,} rows, not {MODES} whole ones for each hex")
+    return SightTable.from_packed(bits.reshape(shape), board)

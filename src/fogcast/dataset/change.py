@@ -1,6 +1,7 @@
 """Changing a dataset's folder all at once, and clearing up after a change that was cut short."""
 
 import re
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +18,7 @@ from fogcast.files import write_text, writing
 ROW_GROUP = 8192  # small, so that reading one game decodes little else
 # Lists each file before it is made, or outdated. Nothing else is ever deleted, whatever its name looks like.
 JOURNAL = ".journal"
-_ENTRY = re.compile(rf"({'|'.join(PART_TABLES)}|sight)/([0-9a-f]{{8}}(?:-[0-9]+)?)")
+_ENTRY = re.compile(rf"({'|'.join(PART_TABLES)}|sight|lines)/([0-9a-f]{{8}}(?:-[0-9]+)?)")
 
 
 class Change:
@@ -28,10 +29,14 @@ class Change:
         self.stem = uuid.uuid4().hex[:8]
         self._staged: list[tuple[str, str]] = []
 
-    def stage(self, table: str, name: str, rows: pl.DataFrame) -> None:
+    def stage(self, table: str, name: str, content: pl.DataFrame | Path) -> None:
+        """Add a table's file, from its rows or as a copy of another."""
         self.discard_unless_listed(table, name)
         (self.path / table).mkdir(exist_ok=True)
-        rows.write_parquet(_hidden(self.path, table, name), row_group_size=ROW_GROUP)
+        if isinstance(content, Path):
+            shutil.copyfile(content, _hidden(self.path, table, name))
+        else:
+            content.write_parquet(_hidden(self.path, table, name), row_group_size=ROW_GROUP)
         self._staged.append((table, name))
 
     def discard_unless_listed(self, table: str, name: str) -> None:
@@ -59,7 +64,7 @@ def sweep(path: Path) -> None:
         if entry := _ENTRY.fullmatch(line):
             table, name = entry.groups()
             _hidden(path, table, name).unlink(missing_ok=True)
-            if name not in (*manifest.parts, manifest.recorded_sight):
+            if name not in (*manifest.parts, manifest.recorded_sight, manifest.sight_table):
                 (path / table / f"{name}.parquet").unlink(missing_ok=True)
     (path / JOURNAL).unlink()
 

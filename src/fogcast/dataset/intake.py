@@ -23,7 +23,7 @@ class Written:
     clashes: list[str] = field(default_factory=list)  # ids that a different game had before this import
     renamed: dict[str, str] = field(default_factory=dict)  # new id -> the id that it shared with another new game
     refused: list[str] = field(default_factory=list)  # a message for each game that the roster has no room for
-    unlisted: int = 0  # not in the given split, so dealt by the seeded one
+    unlisted: int = 0  # games that the given split does not name
     unmatched: list[str] = field(default_factory=list)  # ids in the given split that no game has
 
 

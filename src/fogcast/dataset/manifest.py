@@ -37,6 +37,7 @@ class Manifest(BaseModel):
     board: BoardFacts = BoardFacts()
     recorded_sight: FileStem | None = None  # names a file in `sight/`
     recorded_rows: int | None = None  # in that file
+    sight_table: FileStem | None = None  # names a file in `lines/`
     parts: list[FileStem]  # each names one file in each table's folder
 
 

@@ -15,7 +15,7 @@ from fogcast.dataset.decoding import Decoder, Track
 from fogcast.dataset.manifest import Manifest, read_manifest
 from fogcast.dataset.players import known_player, normal
 from fogcast.dataset.queries import Queries, arrays_of, coded, game_queries, track_queries
-from fogcast.dataset.splits import SPLITS
+from fogcast.dataset.splits import SPARE, SPLITS, split_sizes
 from fogcast.dataset.tables import GAME_COLUMNS, SIZES, Changed
 from fogcast.errors import FogcastError, unknown
 from fogcast.game import SIDES, Game, Scenario, Side
@@ -51,13 +51,22 @@ class Dataset:
         """An open dataset as it is; any other is opened."""
         return source if isinstance(source, Dataset) else cls(source)
 
-    def _file(self, table: str, name: str | None) -> Path:
+    def reload(self) -> None:
+        """After the dataset has changed on disk."""
+        self.__dict__ = vars(Dataset(self.path))
+
+    def scenario_files(self) -> list[Path]:
+        """Those that no part has."""
+        named = {"sight": self.manifest.recorded_sight, "lines": self.manifest.sight_table}
+        return [self.file("board"), *(self.file(table, name) for table, name in named.items() if name)]
+
+    def file(self, table: str, name: str | None = None) -> Path:
         return self.path / "board.parquet" if table == "board" else self.path / table / f"{name}.parquet"
 
     def _read(
         self, table: str, name: str | None = None, query: Callable[[pl.LazyFrame], pl.LazyFrame] = pl.LazyFrame.lazy
     ) -> pl.DataFrame:
-        path = self._file(table, name)
+        path = self.file(table, name)
         try:
             # The path is never a pattern, nor is a folder's name such as `a=1` a column.
             return query(pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)).collect()
@@ -71,7 +80,7 @@ class Dataset:
         try:
             yield
         except Changed as change:
-            file = self._file(change.table, name)
+            file = self.file(change.table, name)
             raise FogcastError(f"{file}: changed since it was written: {change}. {advice}") from None
         except pl.exceptions.PolarsError as error:
             reason = str(error).splitlines()[0]
@@ -83,7 +92,11 @@ class Dataset:
         with self._as_written(stem):
             board = boards.board_from(self._read("board"), manifest.board)
             recorded = boards.sight_from(self._read("sight", stem), board.size, manifest.recorded_rows) if stem else {}
-        return scenario_from(manifest.scenario, board, self.path / "manifest.json", recorded)
+        scenario = scenario_from(manifest.scenario, board, self.path / "manifest.json", recorded)
+        if manifest.sight_table is None:
+            return scenario
+        with self._as_written(manifest.sight_table):
+            return scenario.replace(sight_table=boards.lines_from(self._read("lines", manifest.sight_table), board))
 
     @cached_property
     def index(self) -> dict[str, dict[str, Any]]:
@@ -103,7 +116,7 @@ class Dataset:
         return len(self.index)
 
     def ids(self, split: str = "all") -> list[str]:
-        if split not in (*SPLITS, "all"):
+        if split not in (*SPLITS, SPARE, "all"):
             raise unknown("split", split, (*SPLITS, "all"))
         return [game for game, row in self.index.items() if split in ("all", row["split"])]
 
@@ -183,7 +196,7 @@ class Dataset:
             "games": len(self),
             "frames": sum(row["frames"] for row in rows),
             "shots": sum(row["shots"] for row in rows),
-            "splits": {split: len(self.ids(split)) for split in SPLITS},
+            "splits": split_sizes(row["split"] for row in rows),
             "scenario": scenario.name,
             "fingerprint": scenario.fingerprint,
             "rows": scenario.board.rows,
@@ -206,7 +219,7 @@ def _rows_of(games: Sequence[str], columns: Sequence[pl.Expr], table: pl.LazyFra
 
 def _check_entry(row: Mapping[str, Any]) -> None:
     """A row of the `games` table."""
-    for name, allowed in (("split", SPLITS), ("winner", (*SIDES, "draw", None))):
+    for name, allowed in (("split", (*SPLITS, SPARE)), ("winner", (*SIDES, "draw", None))):
         if row[name] not in allowed:
             raise Changed("games", f"game {row['id']!r} has the {name} {row[name]!r}")
     if any(row[name] is None for name in ("id", *SIZES)) or row["frames"] < 1:

@@ -1,7 +1,7 @@
 """The Parquet tables of games: their columns, and their rows from the arrays of `Game`."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,10 @@ def games_row(scenario: Scenario, game: Game) -> dict[str, Any]:
     row = {"id": game.id} | {name: getattr(game, name) for name in ABOUT}
     row |= {"stages": int(game.stage[-1]), "frames": len(game), "shots": len(game.shots)}
     return row | {"digest": digest_of(scenario, game.stage, game.hexes)}
+
+
+def games_table(rows: Sequence[Mapping[str, Any]], splits: Mapping[str, str]) -> pl.DataFrame:
+    return pl.DataFrame([{**row, "split": splits[row["id"]]} for row in rows], GAME_COLUMNS)
 
 
 def game_tables(scenario: Scenario, games: Sequence[Game]) -> dict[str, pl.DataFrame]:

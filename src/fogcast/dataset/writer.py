@@ -5,15 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from fogcast import __version__
 from fogcast.dataset import boards, tables
 from fogcast.dataset.change import Change, changing
 from fogcast.dataset.intake import Entry, Intake, Offered, Written, same_scenario
 from fogcast.dataset.manifest import Manifest
 from fogcast.dataset.reader import Dataset
-from fogcast.dataset.splits import assign_splits, split_key
+from fogcast.dataset.splits import deal
 from fogcast.errors import FogcastError
 from fogcast.files import atomic, refuse_existing
 from fogcast.game import Scenario
@@ -75,14 +73,15 @@ def _write(
             change.stage(table, part, content)
         parts[part] = [row for _, row in batch]
 
-    _deal([row for rows in parts.values() for row in rows], known, splits, seed, intake.written)
+    dealt = deal([row for rows in parts.values() for row in rows], known.values(), splits, seed)
+    intake.written.unlisted, intake.written.unmatched = dealt.unlisted, dealt.unmatched
     if not parts:
         if existing is None:
             reasons = ["no game could be imported, so nothing was written", *intake.written.refused[:10]]
             raise FogcastError("\n  ".join(reasons))
         return intake.written
     for part, rows in parts.items():
-        change.stage("games", part, pl.DataFrame(rows, tables.GAME_COLUMNS))
+        change.stage("games", part, tables.games_table(rows, dealt.splits))
 
     before = None if existing is None else existing.manifest
     manifest = Manifest(
@@ -92,35 +91,25 @@ def _write(
         board=boards.board_facts(intake.scenario.board),
         parts=[*(before.parts if before else []), *parts],
     )
-    if recorded := boards.merged_sight(intake.scenario.recorded, scenario.recorded):
+    _keep_sight(change, manifest, before, boards.merged_sight(intake.scenario.recorded, scenario.recorded), scenario)
+    change.commit(manifest)
+    return intake.written
+
+
+def _keep_sight(
+    change: Change, manifest: Manifest, before: Manifest | None, recorded: boards.Recorded, scenario: Scenario
+) -> None:
+    """Recorded masks are merged with the earlier ones. The first table of lines stays."""
+    if recorded:
         sight = boards.sight_table(recorded)
         change.stage("sight", change.stem, sight)
         manifest.recorded_sight, manifest.recorded_rows = change.stem, len(sight)
     if before and before.recorded_sight:
         change.discard_unless_listed("sight", before.recorded_sight)
-    change.commit(manifest)
-    return intake.written
-
-
-def _deal(
-    rows: list[dict[str, Any]],
-    known: Mapping[str, Mapping[str, Any]],
-    splits: Mapping[str, str],
-    seed: int,
-    written: Written,
-) -> None:
-    """Give each of the new `rows` its split: the one in `splits`, or else by the seeded deal."""
-    given = {split_key(game): split for game, split in splits.items()}
-    for row in rows:
-        row["split"] = given.get(split_key(written.renamed.get(row["id"], row["id"])))
-    everyone = [*known.values(), *rows]
-    taken = [(row["winner"], row["split"]) for row in everyone if row["split"]]
-    dealt = assign_splits({row["id"]: row["winner"] for row in rows if not row["split"]}, taken, seed)
-    for row in rows:
-        row["split"] = row["split"] or dealt[row["id"]]
-    written.unlisted = len(dealt) if splits else 0
-    present = {split_key(row["id"]) for row in everyone}
-    written.unmatched = [game for game in splits if split_key(game) not in present]
+    manifest.sight_table = before.sight_table if before else None
+    if manifest.sight_table is None and scenario.sight_table is not None:
+        manifest.sight_table = f"{change.stem}-0"
+        change.stage("lines", manifest.sight_table, boards.lines_table(scenario.sight_table))
 
 
 def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:

@@ -1,6 +1,5 @@
 """Fetching the published games from their authors' repository."""
 
-import json
 import os
 import re
 import shutil
@@ -10,35 +9,40 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fogcast.dataset.reader import data_folder
-from fogcast.dataset.splits import assign_splits
+from fogcast.dataset.splits import load_split
 from fogcast.errors import FogcastError
-from fogcast.files import atomic
-from fogcast.formats.aagws.published import FILE_NAME
+from fogcast.files import atomic, refuse_existing
 from fogcast.progress import track
 from fogcast.workflows.importing import ImportReport, import_games
 
 REPOSITORY = "https://github.com/daman043/AAGWS-Wargame-master"
-GAMES_COMMIT, SPLIT_COMMIT = "17b5eed4b47dae995992c403889b7b0d02dc04f4", "00d3142f6e70e02d29a8349b8ea99f73c252e07b"
+COMMIT = "17b5eed4b47dae995992c403889b7b0d02dc04f4"
 GAME_FILES = re.compile(
     r"data/(feature_data/feature_CNN_GRU/[^/\\]+@[SG]\.npz"
     r"|map/map83\.csv|replay_data/urban_terrain/(caijue|city|room|object[12])\.csv)"
 )
-# The authors' names are misleading: `test.json` lists their training games.
-SPLIT_FILES = {
-    "train": "data/train_test/feature_tensor_vector/test.json",
-    "test": "data/train_test/feature_tensor_vector/test_1.json",
-}
-VALIDATION_SHARE = 42 / 462
 BATCH = 100  # files a request; an interruption loses no more than one batch
-BY_HAND = f"Or copy {REPOSITORY} at commit {GAMES_COMMIT} yourself, and run `fogcast data import COPY --out aagws`."
+OLDEST_GIT = (2, 29)  # the first with `fetch --stdin`
+BY_HAND = (
+    f"Or copy {REPOSITORY} at commit {COMMIT} yourself, "
+    "and run `fogcast data import COPY --split benchmark --out aagws`."
+)
+
+
+def _require_git() -> None:
+    if not shutil.which("git"):
+        raise FogcastError(f"this needs git, which is not installed. {BY_HAND}")
+    answer = subprocess.run(["git", "--version"], capture_output=True, text=True, errors="replace").stdout
+    version = re.search(r"(\d+)\.(\d+)", answer)
+    if version and (int(version[1]), int(version[2])) < OLDEST_GIT:
+        needed = ".".join(map(str, OLDEST_GIT))
+        raise FogcastError(f"this needs git {needed} or later, and yours is {version[0]}: upgrade git. {BY_HAND}")
 
 
 class _Repository:
     """A partial clone: commits and trees at once, files only when asked for."""
 
     def __init__(self, folder: Path, url: str) -> None:
-        if not shutil.which("git"):
-            raise FogcastError(f"this needs git, which is not installed. {BY_HAND}")
         self.folder, self.url = folder, str(Path(url).absolute()) if Path(url).exists() else url
         folder.mkdir(parents=True, exist_ok=True)
         for stale in folder.glob("*.lock"):  # left by a git that was killed
@@ -67,17 +71,8 @@ class _Repository:
 
     def contents(self, blobs: list[str]) -> Iterator[bytes]:
         listed = "".join(f"{blob}\n" for blob in blobs)
-        self.git(
-            "-c",
-            "fetch.negotiationAlgorithm=noop",
-            "fetch",
-            "--quiet",
-            "--no-tags",
-            "--filter=blob:none",
-            "--stdin",
-            "origin",
-            text=listed,
-        )
+        fetch = ("fetch", "--quiet", "--no-tags", "--filter=blob:none", "--stdin", "origin")
+        self.git("-c", "fetch.negotiationAlgorithm=noop", *fetch, text=listed)
         output, at = self.git("cat-file", "--batch", text=listed), 0
         for _ in blobs:
             start = output.index(b"\n", at) + 1
@@ -87,44 +82,25 @@ class _Repository:
 
 
 def get_aagws(
-    url: str = REPOSITORY, commits: tuple[str, str] = (GAMES_COMMIT, SPLIT_COMMIT)
+    url: str = REPOSITORY, split: str = "benchmark", commit: str = COMMIT
 ) -> tuple[Path, ImportReport | None]:
-    """The dataset's folder, and the import's report unless it was already there."""
+    """The dataset's folder, and the import's report. One that is already there is left as it is, with no report."""
     out, work = data_folder() / "aagws", data_folder() / "aagws.download"
+    splits = load_split(split)
     if (out / "manifest.json").exists():
         return out, None
+    refuse_existing(out, "it is no dataset, so move it away and run this again")
+    _require_git()
     repository, copy = _Repository(work / "git", url), work / "files"
-    wanted = {path: blob for path, blob in repository.files(commits[0]).items() if GAME_FILES.fullmatch(path)}
-    listing = repository.files(commits[1])
-    if lacking := [path for path in SPLIT_FILES.values() if path not in listing]:
-        raise FogcastError(f"{url} has no {lacking[0]} at commit {commits[1]}")
-    wanted |= {path: listing[path] for path in SPLIT_FILES.values()}
+    wanted = {path: blob for path, blob in repository.files(commit).items() if GAME_FILES.fullmatch(path)}
     missing = [path for path in wanted if not (copy / path).exists()]
     for first in track(range(0, len(missing), BATCH), "Downloading"):
         batch = missing[first : first + BATCH]
         for path, content in zip(batch, repository.contents([wanted[path] for path in batch])):
             with atomic(copy / path) as scratch:
                 scratch.write_bytes(content)
-    report = import_games([copy], out, splits=_splits(copy))
+    report = import_games([copy], out, splits=splits)
     for file in work.rglob("*"):
         file.chmod(file.stat().st_mode | stat.S_IWRITE)  # Windows will not delete git's read-only packs
     shutil.rmtree(work)
     return out, report
-
-
-def _splits(copy: Path) -> dict[str, str]:
-    """The authors' split, with validation games drawn from their training games."""
-    winners = {name["id"]: name["result"] for file in copy.rglob("*.npz") if (name := FILE_NAME.fullmatch(file.name))}
-    listed = {}
-    for split, path in SPLIT_FILES.items():
-        # Whatever shape the list has, its strings are file names or paths that hold a game's id.
-        try:
-            text = json.dumps(json.loads((copy / path).read_bytes()), ensure_ascii=False)
-        except ValueError as error:
-            raise FogcastError(f"{copy / path}: not valid JSON: {error}") from None
-        listed[split] = [game for game in winners if re.search(rf"(?<!\d){re.escape(game)}(?!\d)", text)]
-        if not listed[split]:
-            raise FogcastError(f"{copy / path}: names none of the games. {BY_HAND}")
-    training = {game: winner for game, winner in winners.items() if game not in listed["test"]}
-    shares = {"train": 1 - VALIDATION_SHARE, "val": VALIDATION_SHARE}
-    return assign_splits(training, shares=shares) | dict.fromkeys(listed["test"], "test")

@@ -4,60 +4,76 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
 from fogcast.errors import FogcastError
-from fogcast.files import read_arrays
+from fogcast.formats.aagws.sparse_files import Entries, read_columns
+from fogcast.game import DESTROYED
 
 PLANES, VALUES, PIECES, PIECE_BITS, STAGES = 31, 289, 6, 22, 20
+OWN_PLANES, MASK_PLANES = range(1, 7), range(19, 21)
+OBJECTIVE_VALUES, OWN_VALUES = slice(20, 24), slice(24, 24 + PIECES * PIECE_BITS)
+ALIVE_BIT = 0
 MAX_FRAMES = 5000
 
 
 @dataclass(frozen=True)
 class PublishedView:
     stage: np.ndarray  # [frames] from 1
-    hexes: np.ndarray  # [frames, 6] own pieces; -1 when destroyed
+    hexes: np.ndarray  # [frames, 6] own pieces, or DESTROYED
     bits: np.ndarray  # [frames, 6, 22] own pieces
     holders: np.ndarray  # [frames, 2] 0 red, 1 blue, -1 nobody
     masks: np.ndarray  # [frames, 2, hexes] bool: where a vehicle, or infantry, would be seen
     result: int  # 1 red, 0 draw, -1 blue
 
 
-def read_matrix(path: Path, width: int) -> sparse.csc_array:
-    if not path.is_file():
-        raise FogcastError(f"{path}: missing; a game needs both sides' @S and @G files")
-    try:
-        parts = read_arrays(path, ("format", "shape", "data", "indices", "indptr"))
-        frames, found = parts["shape"]
-        if found != width or not 0 < frames <= MAX_FRAMES:
-            raise ValueError(f"{frames} x {found} values, where 1 to {MAX_FRAMES} rows of {width} were expected")
-        layout = {"csc": sparse.csc_array, "csr": sparse.csr_array}[parts["format"].astype(str).item()]
-        matrix = layout((parts["data"], parts["indices"], parts["indptr"]), shape=(frames, found))
-        matrix.check_format()
-    except FogcastError:
-        raise
-    except (ValueError, KeyError, TypeError, MemoryError) as error:
-        raise FogcastError(f"{path}: not a published feature file: {error}") from None
-    return matrix.tocsc()
-
-
 def read_view(planes_path: Path, values_path: Path, size: int) -> PublishedView:
-    planes, values = read_matrix(planes_path, PLANES * size), read_matrix(values_path, VALUES).toarray()
-    frames = len(values)
-    if planes.shape[0] != frames:
-        raise FogcastError(f"{planes_path}: {planes.shape[0]} frames, but its @G file has {frames}")
-    stage = values[:, :STAGES].argmax(axis=1) + 1
-    if (np.diff(stage) < 0).any():
-        raise FogcastError(f"{values_path}, row {np.argmax(np.diff(stage) < 0) + 2}, stage: goes back")
-    own = planes[:, size : (1 + PIECES) * size].tocoo()
-    hexes = np.full((frames, PIECES), -1)
-    hexes[own.row, own.col // size] = own.col % size
-    held = values[:, 20:24].reshape(frames, 2, 2)
-    return PublishedView(
-        stage,
-        hexes,
-        values[:, 24 : 24 + PIECES * PIECE_BITS].reshape(frames, PIECES, PIECE_BITS).astype(np.int8),
-        np.where(held.any(axis=2), held.argmax(axis=2), -1),
-        planes[:, 19 * size : 21 * size].astype(bool).toarray(order="C").reshape(frames, 2, size),
-        int(np.sign(values[0, -1])),
-    )
+    """`size` is the number of hexes."""
+    for path in (planes_path, values_path):
+        if not path.is_file():
+            raise FogcastError(f"{path}: missing; a game needs both sides' @S and @G files")
+    run = range(OWN_PLANES.start * size, MASK_PLANES.stop * size)
+    planes = read_columns(planes_path, PLANES * size, MAX_FRAMES, run)
+    entries = read_columns(values_path, VALUES, MAX_FRAMES, range(VALUES))
+    frames = entries.rows
+    if planes.rows != frames:
+        raise FogcastError(f"{planes_path}: {planes.rows} frames, but its @G file has {frames}")
+    values = np.zeros((frames, VALUES), np.int8)
+    values[entries.row, entries.column] = np.sign(entries.value)
+
+    stage = _stages(values_path, values[:, :STAGES])
+    bits = values[:, OWN_VALUES].reshape(frames, PIECES, PIECE_BITS)
+    hexes = _own_hexes(planes_path, planes, size, bits[..., ALIVE_BIT] != 0)
+    held = values[:, OBJECTIVE_VALUES].reshape(frames, 2, 2)
+    holders = np.where(held.any(axis=2), held.argmax(axis=2), -1)
+    masks = np.zeros((frames, len(MASK_PLANES) * size), bool)
+    column = planes.column + run.start - MASK_PLANES.start * size
+    masks[planes.row[column >= 0], column[column >= 0]] = True
+    return PublishedView(stage, hexes, bits, holders, masks.reshape(frames, -1, size), int(values[0, -1]))
+
+
+def _stages(path: Path, flags: np.ndarray) -> np.ndarray:
+    """[frames] from [frames, STAGES]."""
+    if (unclear := np.count_nonzero(flags, axis=1) != 1).any():
+        raise FogcastError(f"{path}, row {unclear.argmax() + 1}, stage: expected one; are the file's values missing?")
+    stage = flags.argmax(axis=1) + 1
+    if (goes_back := np.diff(stage) < 0).any():
+        raise FogcastError(f"{path}, row {goes_back.argmax() + 2}, stage: goes back")
+    return stage
+
+
+def _own_hexes(path: Path, planes: Entries, size: int, alive: np.ndarray) -> np.ndarray:
+    """[frames, 6]. An empty plane is a death only where the @G file's `alive` [frames, 6] says so too."""
+    own = planes.column < PIECES * size
+    frame, (piece, hex) = planes.row[own].astype(np.intp), np.divmod(planes.column[own], size)
+    marked = np.bincount(frame * PIECES + piece, minlength=alive.size).reshape(alive.shape)
+    if (faulty := marked != alive).any():
+        row, which = np.argwhere(faulty)[0]
+        raise FogcastError(
+            f"{path}, row {row + 1}, plane {which + 1}: the piece is on {marked[row, which]} hexes, but the @G file "
+            f"has it {'alive' if alive[row, which] else 'destroyed'}; are the file's values missing?"
+        )
+    if not alive[0].any():
+        raise FogcastError(f"{path}, row 1: the side begins with no piece; are the file's values missing?")
+    hexes = np.full(alive.shape, DESTROYED)
+    hexes[frame, piece] = hex
+    return hexes

@@ -7,6 +7,7 @@ from fogcast.formats.aagws.scenario import position_to_hex
 from fogcast.formats.aagws.tables import Row
 from fogcast.game import DESTROYED, SIDES, UNKNOWN, Recorder, Scenario
 from fogcast.game.game import CARRIER, CONCEALED, FATIGUE, FIRED, MARCHING, MOVED, POINTS, STRENGTH, SUPPRESSED
+from fogcast.game.pieces import MAX_STRENGTH
 
 OWN_COLUMNS = {"ObjStep": POINTS, "ObjTire": FATIGUE}
 OWN_FLAGS = {"ObjPass": MARCHING, "ObjHide": CONCEALED, "ObjKeep": SUPPRESSED}
@@ -71,7 +72,7 @@ class LogParser:
             self._place(row, column)
         if row["ObjPos"] != row["ObjNewPos"]:
             state[MOVED] = 1
-            self.counts["moves"] += 1
+            self.counts["moves read from the log"] += 1
         elif row["ObjInto"]:
             self._board(column, self._column(row, "ObjInto"))
         elif row["ObjOut"]:
@@ -109,8 +110,10 @@ class LogParser:
 
     def _fire(self, row: Row, column: int) -> None:
         record, target, loss = self.record, self._column(row, "TarID"), row["TarLost"] or 0
+        if min(loss, row["TarBlood"] or 0) < 0 or max(loss, row["TarBlood"] or 0) > MAX_STRENGTH:
+            raise FogcastError(f"{self.source}, row {row['line']}, TarLost and TarBlood: not from 0 to {MAX_STRENGTH}")
         record.shot(column, target, loss)
-        self.counts["shots"] += 1
+        self.counts["shots read from the log"] += 1
         if record.hexes[column] != DESTROYED:
             record.attributes[column, FIRED] = 1
         if record.hexes[target] != DESTROYED:

@@ -11,7 +11,7 @@ from fogcast.formats.aagws.log import LogParser
 from fogcast.formats.aagws.scenario import make_piece, make_scenario, position_to_hex, read_board, read_sight_table
 from fogcast.formats.aagws.tables import KINDS, Row, Tables, kind_of, side_of
 from fogcast.formats.source import Dropped, Source
-from fogcast.game import DESTROYED, SIDES, Game, Objective, Piece, Recorder, Scenario
+from fogcast.game import DESTROYED, SIDES, Game, Objective, Piece, Recorder, Scenario, Side
 from fogcast.game.game import STRENGTH, winner_of
 
 
@@ -38,25 +38,29 @@ def open_raw(tables: Tables, board_path: Path, sight_path: Path | None, filters:
         usual * (len(games) > 1) if given is None else given
         for given, usual in zip(filters or Filters(), PAPER_FILTERS)
     ]
-    setups: dict[str, str] = {}
-    scenarios: dict[str, Scenario] = {}
+    scenario = _commonest_scenario(tables, board, games)
+    if sight_path and "published" in scenario.sights:
+        scenario = scenario.replace(recorded={"published": read_sight_table(sight_path, board)})
+    readers: dict = {}
+    source = Source("AAGWS raw tables", scenario, readers, notes=tables.notes)
+    readers |= {game: partial(_read_game, source, tables, game, least) for game in games}
+    return source
+
+
+def _commonest_scenario(tables: Tables, board: Board, games: list[str]) -> Scenario:
+    """A dataset holds one."""
+    scenarios: dict[str, Scenario] = {}  # by fingerprint
+    counts: Counter[str] = Counter()
     for game in games:
         try:
-            scenario = _scenario(tables, board, game)[0]
+            scenario, _ = _scenario(tables, board, game)
         except FogcastError:
             if game == games[-1] and not scenarios:
                 raise
         else:
-            setups[game] = scenario.fingerprint
+            counts[scenario.fingerprint] += 1
             scenarios.setdefault(scenario.fingerprint, scenario)
-    # A dataset holds one scenario: the export's commonest.
-    scenario = scenarios[Counter(setups.values()).most_common(1)[0][0]]
-    if sight_path and "published" in scenario.sights:
-        scenario = scenario.replace(recorded={"published": read_sight_table(sight_path, board)})
-    readers: dict = {}
-    source = Source("AAGWS raw tables", scenario, readers)
-    readers |= {game: partial(_read_game, source, tables, game, least) for game in games}
-    return source
+    return scenarios[counts.most_common(1)[0][0]]
 
 
 def _scenario(tables: Tables, board: Board, game_id: str) -> tuple[Scenario, dict[int, int]]:
@@ -66,40 +70,31 @@ def _scenario(tables: Tables, board: Board, game_id: str) -> tuple[Scenario, dic
         raise FogcastError(f"{path}: no pieces for the game {game_id!r}")
     for row in rows:
         if not side_of(row["GameColor"]) or not kind_of(row):
-            raise FogcastError(
-                f"{path}, row {row['line']}, GameColor and ObjName: not a red or blue tank, IFV or infantry"
-            )
-    pieces: list[Piece] = []
-    columns = {}
+            problem = "not a red or blue tank, IFV or infantry"
+            raise FogcastError(f"{path}, row {row['line']}, GameColor and ObjName: {problem}")
+    objectives = tables.objectives(game_id)
     try:
-        for side in SIDES:
-            kinds = {
-                kind: [row for row in rows if (side_of(row["GameColor"]), kind_of(row)) == (side, kind)]
-                for kind in KINDS.values()
-            }
-            for kind, its in kinds.items():
-                for number, row in enumerate(sorted(its, key=lambda row: (row["ObjPos"], row["ID"])), 1):
-                    columns[row["ID"]] = len(pieces)
-                    start = position_to_hex(row["ObjPos"])
-                    pieces.append(
-                        make_piece(
-                            side,
-                            kind,
-                            number,
-                            start,
-                            row["ObjStep"],
-                            row["ObjValue"],
-                            len(kinds["ifv"]),
-                            row["ObjBlood"],
-                        )
-                    )
-        goals = [Objective(hex=position_to_hex(row["MapID"]), value=row["C1"]) for row in tables.objectives(game_id)]
-        scenario = make_scenario(board, pieces, goals)
+        pieces = _roster(rows, "red") | _roster(rows, "blue")
+        goals = [Objective(hex=position_to_hex(row["MapID"]), value=row["C1"]) for row in objectives]
+        scenario = make_scenario(board, list(pieces.values()), goals)
     except FogcastError as error:
         raise FogcastError(f"{path}: {error}") from None
+    columns = {piece_id: column for column, piece_id in enumerate(pieces)}
     # Infantry gets a new ID on dismounting, and keeps its first in ObjMoney.
     renamed = {row["ID"]: columns[row["ObjMoney"]] for row in tables.rows("end", game_id) if row["ObjMoney"] in columns}
     return scenario, renamed | columns
+
+
+def _roster(rows: list[Row], side: Side) -> dict[int, Piece]:
+    """By the platform's id. Within a kind, pieces are numbered by their starts."""
+    own = sorted((row for row in rows if side_of(row["GameColor"]) == side), key=lambda row: (row["ObjPos"], row["ID"]))
+    ifvs = sum(kind_of(row) == "ifv" for row in own)
+    pieces = {}
+    for kind in KINDS.values():
+        for number, row in enumerate((row for row in own if kind_of(row) == kind), 1):
+            start, movement, value = position_to_hex(row["ObjPos"]), row["ObjStep"], row["ObjValue"]
+            pieces[row["ID"]] = make_piece(side, kind, number, start, movement, value, ifvs, row["ObjBlood"])
+    return pieces
 
 
 def _read_game(source: Source, tables: Tables, game_id: str, least: list[float]) -> Game:
@@ -114,23 +109,26 @@ def _read_game(source: Source, tables: Tables, game_id: str, least: list[float])
         raise Dropped(f"fewer than {least_actions} actions in a side's first stage")
     parser = LogParser(scenario, columns, tables.paths["log"])
     record = parser.run(rows)
-    end = {
-        columns[key]: row for row in tables.pieces_at_end(game_id) if (key := row["ObjMoney"] or row["ID"]) in columns
-    }
-    left = [
-        end[column]["ObjBlood"] if column in end else max(record.attributes[column, STRENGTH], 0)
-        for column in range(len(scenario.pieces))
-    ]
-    losses = [
-        sum(p.value * (p.strength - n) for p, n in zip(scenario.pieces, left) if p.side == side) for side in SIDES
-    ]
-    if min(losses) < least_losses:
+    end = {}  # by place in the roster, its row of the end tables
+    for row in tables.pieces_at_end(game_id):
+        if (piece_id := row["ObjMoney"] or row["ID"]) in columns:
+            end[columns[piece_id]] = row
+    if min(_losses(record, end).values()) < least_losses:
         raise Dropped(f"a side lost fewer than {least_losses:g} points")
-    source.mended.update(
-        {name if "," in name else f"{name} read from the log": count for name, count in parser.counts.items()}
-    )
+    winner = winner_of(tables.score(game_id, scenario) or record.score())
+    game = record.game(game_id, winner=winner, **tables.about(game_id))
     source.gaps += [f"{game_id}: {gap}" for gap in _gaps(parser, record, end, tables.shots(game_id), rows)]
-    return record.game(game_id, winner=winner_of(tables.score(game_id) or record.score()), **tables.about(game_id))
+    source.mended.update(parser.counts)
+    return game
+
+
+def _losses(record: Recorder, end: dict[int, Row]) -> dict[Side, float]:
+    """The points that each side lost: by the end tables where they have the piece, and otherwise by the log."""
+    losses: dict[Side, float] = dict.fromkeys(SIDES, 0.0)
+    for column, piece in enumerate(record.scenario.pieces):
+        left = end[column]["ObjBlood"] if column in end else max(record.attributes[column, STRENGTH], 0)
+        losses[piece.side] += piece.value * (piece.strength - left)
+    return losses
 
 
 def _gaps(parser: LogParser, record: Recorder, end: dict[int, Row], shots: list[Row], log: list[Row]) -> list[str]:

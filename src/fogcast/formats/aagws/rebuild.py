@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fogcast.errors import FogcastError
 from fogcast.formats.aagws.feature_files import PIECES, STAGES, PublishedView
 from fogcast.formats.aagws.scenario import position_to_hex
 from fogcast.formats.aagws.tables import Row, Tables, kind_of, side_of
 from fogcast.game import DESTROYED, SIDES, UNKNOWN, Recorder, Scenario
 from fogcast.game.game import CARRIER, CONCEALED, FATIGUE, FIRED, MARCHING, MOVED, POINTS, STRENGTH, SUPPRESSED
+from fogcast.game.pieces import MAX_STRENGTH
 
 FLAG_BITS = {MARCHING: 1, CONCEALED: 2, SUPPRESSED: 3, MOVED: 7, FIRED: 8}
 CARRIED_BIT, FATIGUE_BITS, POINT_BITS = 9, slice(4, 7), slice(14, 22)
+STATE = np.array([*FLAG_BITS, FATIGUE])  # the attributes that a row gives as they are
 
 
 class LoggedShot(NamedTuple):
@@ -25,11 +28,39 @@ class LoggedShot(NamedTuple):
     left: int
 
 
+class Update(NamedTuple):
+    """A piece whose hex or bits differ from those in its view's row before."""
+
+    piece: int  # in its side's roster
+    hex: int
+    has_moved: bool
+    points: int
+    state: np.ndarray  # the values of STATE
+    is_carried: bool
+
+
+def updates_of(view: PublishedView) -> list[list[Update]]:
+    """For each row. The first has all six pieces."""
+    has_moved = view.hexes != np.roll(view.hexes, 1, axis=0)
+    changed = has_moved | (view.bits != np.roll(view.bits, 1, axis=0)).any(axis=2)
+    changed[0] = True
+    rows, pieces = np.nonzero(changed)
+    bits = view.bits[changed]
+    states = np.column_stack([bits[:, list(FLAG_BITS.values())], bits[:, FATIGUE_BITS].argmax(axis=1)])
+    fields = (pieces, view.hexes[changed], has_moved[changed], bits[:, POINT_BITS].argmax(axis=1))
+    found = map(Update, *(field.tolist() for field in fields), states.astype(np.int16), bits[:, CARRIED_BIT].tolist())
+    updates: list[list[Update]] = [[] for _ in view.stage]
+    for row, update in zip(rows.tolist(), found):
+        updates[row].append(update)
+    return updates
+
+
 class Rebuilder:
     def __init__(
         self, scenario: Scenario, views: Sequence[PublishedView], tables: Tables, game_id: str, mended: Counter[str]
     ) -> None:
         self.scenario, self.views, self.mended = scenario, views, mended
+        self.updates = [updates_of(view) for view in views]
         self.record = Recorder(scenario)
         self.record.start_fresh()
         self.died_aboard = {self._column(row) for row in tables.rows("aboard", game_id) if row["ObjBlood"] == 0}
@@ -59,6 +90,9 @@ class Rebuilder:
             if shooter is None or target is None or not 1 <= row["Huihe"] <= STAGES:
                 self.mended["shots that name no known piece, left out"] += 1
                 continue
+            if not (0 <= row["TarNum"] <= MAX_STRENGTH and 0 <= row["TarLost"] <= MAX_STRENGTH):
+                problem = f"TarNum and TarLost: not from 0 to {MAX_STRENGTH}"
+                raise FogcastError(f"{tables.paths['shots']}, row {row['line']}, {problem}")
             place = self.scenario.board.flat(position_to_hex(row["TarPos"]))
             by_stage[row["Huihe"]].append(
                 LoggedShot(shooter, target, place, row["Dist"], row["TarLost"], row["TarNum"])
@@ -89,11 +123,13 @@ class Rebuilder:
         The table gives only their order. Each goes as late as its target's hex and its range allow, so that no side
         learns of a shot before it was fired.
         """
+        due: dict[int, list[LoggedShot]] = defaultdict(list)
+        if stage not in self.shots:
+            return due
         hexes = np.tile(self.record.hexes, (len(rows) + 1, 1))  # [rows + 1, pieces]
         hexes[1:, side * PIECES : (side + 1) * PIECES] = self.views[side].hexes[rows]
-        due: dict[int, list[LoggedShot]] = defaultdict(list)
         latest = len(rows)
-        for shot in reversed(self.shots.get(stage, [])):
+        for shot in reversed(self.shots[stage]):
             shooter, target = hexes[: latest + 1, shot.shooter], hexes[: latest + 1, shot.target]
             possible = (shooter != DESTROYED) & (target != DESTROYED)
             placed = possible & (target == shot.target_hex)
@@ -124,38 +160,40 @@ class Rebuilder:
     def _unlogged_deaths(self, side: int, next_stage: int) -> bool:
         """A piece that is gone at its side's next frame, with no shot to say when, died in the stage before."""
         view = self.views[side]
-        rows = np.flatnonzero(view.stage == next_stage)
+        first = int(view.stage.searchsorted(next_stage))
+        if first == len(view.stage) or view.stage[first] != next_stage:
+            return False
         logged = {shot.target for shot in self.shots.get(next_stage, []) if shot.left == 0}
         logged |= {rider for column in logged for rider in self.record.passengers(column)}
-        gone = (np.flatnonzero(view.hexes[rows[0]] < 0) + side * PIECES).tolist() if len(rows) else []
+        gone = [side * PIECES + piece for piece, hex in enumerate(view.hexes[first].tolist()) if hex == DESTROYED]
         victims = [column for column in gone if self.record.hexes[column] != DESTROYED and column not in logged]
         for column in victims:
             self._destroy(column)
         return bool(victims)
 
     def _take_row(self, side: int, row: int) -> None:
-        record, view = self.record, self.views[side]
-        record.holders[:] = view.holders[row]
-        hexes = view.hexes[row]
-        changed = (hexes != view.hexes[row - 1]) | (view.bits[row] != view.bits[row - 1]).any(axis=1) | (row == 0)
-        for piece in np.flatnonzero(changed).tolist():
-            column, bits = side * PIECES + piece, view.bits[row, piece]
-            if record.hexes[column] == DESTROYED:
-                if hexes[piece] >= 0 and hexes[piece] != view.hexes[row - 1, piece] and column not in self.revived:
-                    self.revived.add(column)
-                    self.mended["destroyed pieces that came back or moved on, kept destroyed"] += 1
-                continue
-            if hexes[piece] < 0:
-                self._destroy(column)
-                continue
-            if hexes[piece] != record.hexes[column]:
-                if hexes[piece] not in self.scenario.board.neighbours[record.hexes[column]]:
-                    self.mended["jumps of several hexes, accepted"] += 1
-                record.hexes[column] = hexes[piece]
-                record.attributes[column, POINTS] = bits[POINT_BITS].argmax()
-            record.attributes[column, list(FLAG_BITS)] = bits[list(FLAG_BITS.values())]
-            record.attributes[column, FATIGUE] = bits[FATIGUE_BITS].argmax()
-            carriers = self.scenario.rosters[SIDES[side]].carriers[piece]
-            beside = [carrier for carrier in carriers if bits[CARRIED_BIT] and hexes[carrier] == hexes[piece]]
-            if record.attributes[column, CARRIER] not in beside:
-                record.attributes[column, CARRIER] = beside[0] if beside else UNKNOWN
+        record = self.record
+        record.holders[:] = self.views[side].holders[row]
+        for update in self.updates[side][row]:
+            column = side * PIECES + update.piece
+            if record.hexes[column] != DESTROYED:
+                if update.hex == DESTROYED:
+                    self._destroy(column)
+                else:
+                    self._take_update(side, row, update)
+            elif update.hex != DESTROYED and update.has_moved and column not in self.revived:
+                self.revived.add(column)
+                self.mended["destroyed pieces that came back or moved on, kept destroyed"] += 1
+
+    def _take_update(self, side: int, row: int, update: Update) -> None:
+        column = side * PIECES + update.piece
+        attributes, before = self.record.attributes[column], int(self.record.hexes[column])
+        if update.hex != before:
+            if update.hex not in self.scenario.board.neighbours[before].tolist():
+                self.mended["jumps of several hexes, accepted"] += 1
+            self.record.hexes[column], attributes[POINTS] = update.hex, update.points
+        attributes[STATE] = update.state
+        carriers = self.scenario.rosters[SIDES[side]].carriers[update.piece] if update.is_carried else ()
+        beside = [carrier for carrier in carriers if self.views[side].hexes[row, carrier] == update.hex]
+        if int(attributes[CARRIER]) not in beside:
+            attributes[CARRIER] = beside[0] if beside else UNKNOWN

@@ -12,6 +12,7 @@ from fogcast.board import MAX_SIDE, TERRAINS, Board, Hex, Sight
 from fogcast.errors import FogcastError
 from fogcast.formats.table import read_rows, read_table
 from fogcast.game import Objective, Piece, Scenario, Side
+from fogcast.game.numbering import numbered_hex
 
 PAPERS_MAP, PAPERS_SIZE = 83, (66, 51)
 WOODS = 52  # in GridID
@@ -39,7 +40,7 @@ OBJECTIVES = (Objective(hex=(16, 24), value=80), Objective(hex=(21, 24), value=5
 
 def position_to_hex(position: Any) -> Any:
     """(row, col) of the platform's number, or of an array of them."""
-    return position // 10000 * 2 + position % 2, position % 10000 // 2
+    return numbered_hex("aagws", position)
 
 
 def read_board(path: Path) -> Board:
@@ -120,7 +121,7 @@ def read_sight_table(path: Path, board: Board) -> dict[int, np.ndarray]:
     for line, row in rows:
         try:
             kind, place = (int(float(row[key])) for key in keys)
-            masks[place, kind] = np.array(row[flags], np.float32) > 0
+            masks[place, kind] = np.asarray_chkfinite(row[flags], np.float32) > 0
         except (ValueError, OverflowError) as error:
             raise FogcastError(f"{path}, row {line}: expected numbers ({error})") from None
     numbered = any(place >= board.size for place, _ in masks)  # as the platform does, rather than flat

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from fogcast.errors import FogcastError
 from fogcast.formats.table import Columns, read_table
-from fogcast.game import SIDES, Side
+from fogcast.game import SIDES, Scenario, Side
 
 Row = dict[str, Any]
 KINDS = {"坦克": "tank", "战车": "ifv", "步兵": "infantry"}  # found within ObjName
@@ -64,8 +65,15 @@ class Tables:
     """The tables of one folder. Rows that name no game belong to the game that the folder is named after."""
 
     def __init__(self, files: Iterable[Path]) -> None:
-        self.paths = {FILE_NAMES[path.name.lower()]: path for path in files if path.name.lower() in FILE_NAMES}
+        self.paths: dict[str, Path] = {}
+        self.notes: list[str] = []
+        for path in files:
+            chosen = self.paths.setdefault(FILE_NAMES[path.name.lower()], path)
+            if chosen != path:
+                self.notes.append(f"{path}: not used, since {chosen.name} beside it is the same table.")
+        self.folder = next(iter(self.paths.values()), Path()).absolute().parent
         self._groups: dict[str, dict[tuple[str, str], pl.DataFrame]] = {}
+        self.rows = lru_cache(len(COLUMNS))(self._rows)  # games are read one after another
 
     def load(self, *names: str) -> None:
         for name in names:
@@ -73,29 +81,61 @@ class Tables:
                 self._groups[name] = self._read(name)
 
     def _read(self, name: str) -> dict[tuple[str, str], pl.DataFrame]:
-        table = read_table(self.paths[name], *COLUMNS[name])
-        table = table.unique(
-            [column for column in table.columns if column != "line"], keep="first", maintain_order=True
+        """By `game_key`."""
+        table = read_table(self.paths[name], *COLUMNS[name], keep_faults=True)
+        cells = [column for column in table.columns if column != "line"]
+        table = table.unique(cells, keep="first", maintain_order=True)
+        if "Filename" not in table.columns:
+            table = table.with_columns(Filename=pl.lit(None, pl.String))
+        words = pl.col("Filename").str.extract_all(r"\S+")
+        table = table.with_columns(
+            Filename=words.list.join(" "),
+            _game=pl.coalesce(words.list.first(), pl.col("WARID").cast(pl.String)),
+            _title=pl.coalesce(words.list.last(), pl.col("Title").str.extract(r"(\S+)$")),
         )
-        folder_id, folder_title = game_key(self.paths[name].absolute().parent.name)
-        words = pl.col("Filename").str.split(" ") if "Filename" in table.columns else pl.lit(None, pl.List(pl.String))
+        table = self._attributed(name, table)
+        folder_id, folder_title = game_key(self.folder.name)
         # `city` has no title, only the room's number; it is matched to a game in `objectives`.
-        title = pl.lit("") if name == "city" else pl.coalesce(words.list.last(), "Title", pl.lit(folder_title))
-        game = pl.coalesce(words.list.first(), pl.col("WARID").cast(pl.String), pl.lit(folder_id))
-        groups = table.with_columns(_game=game, _title=title).partition_by("_game", "_title", as_dict=True)
+        title = pl.lit("") if name == "city" else pl.col("_title").fill_null(folder_title)
+        table = table.with_columns(_game=pl.col("_game").fill_null(folder_id), _title=title)
+        groups = table.partition_by("_game", "_title", as_dict=True, include_key=False)
         return {(str(key[0]), str(key[1])): rows for key, rows in groups.items()}
 
-    def rows(self, name: str, game_id: str) -> list[Row]:
+    def _attributed(self, name: str, table: pl.DataFrame) -> pl.DataFrame:
+        """Less the rows that name no game where others do. A bad cell is otherwise its own game's fault."""
+        faults = table["fault"].drop_nulls()
+        if len(faults) > max(len(table) // 2, 1):
+            raise FogcastError(faults[0])
+        nameless = table.filter(pl.col("_game").is_null())
+        if len(nameless) in (0, len(table)):
+            return table
+        if name != "room":  # it also lists rooms in which no game was played
+            first = nameless["fault"][0] or f"{self.paths[name]}, row {nameless['line'][0]}"
+            self.notes.append(f"{first}: names no game, so was left out ({len(nameless):,} such rows in all).")
+        return table.drop_nulls("_game")
+
+    def knows(self, game_id: str) -> bool:
+        return any(game_key(game_id) in groups for groups in self._groups.values())
+
+    def _rows(self, name: str, game_id: str) -> list[Row]:
         self.load(name)
         game, title = game_key(game_id)
         group = self._groups.get(name, {}).get((game, "" if name == "city" else title))
-        return [] if group is None else group.to_dicts()
+        rows = [] if group is None else group.to_dicts()
+        if len({row["Filename"] for row in rows} - {None}) > 1:  # games whose names differ only in the middle
+            rows = [row for row in rows if row["Filename"] in (None, " ".join(game_id.split()))]
+        if fault := next((row["fault"] for row in rows if row["fault"]), None):
+            raise FogcastError(fault)
+        return rows
 
     @cached_property
     def logged_games(self) -> list[str]:
         self.load("log")
-        folder = self.paths["log"].absolute().parent.name
-        return [rows["Filename"][0] or folder for rows in self._groups["log"].values()]
+        games = []
+        for (game, title), rows in self._groups["log"].items():
+            unnamed = self.folder.name if (game, title) == game_key(self.folder.name) else f"{game} {title}"
+            games += rows["Filename"].drop_nulls().unique(maintain_order=True).to_list() or [unnamed]
+        return games
 
     def pieces_at_end(self, game_id: str) -> list[Row]:
         return self.rows("end", game_id) + self.rows("aboard", game_id)
@@ -117,17 +157,15 @@ class Tables:
         players = {f"{side}_player": f"player{max(ids, key=ids.count)}" for side, ids in users.items() if side}
         return players | {"started": next((row["Time1"] for row in self.rows("room", game_id)), None)}
 
-    def score(self, game_id: str) -> dict[Side, float] | None:
-        """Each side's score by the end tables, if the game has them."""
-        pieces = self.pieces_at_end(game_id)
-        if not pieces:
+    def score(self, game_id: str, scenario: Scenario) -> dict[Side, float] | None:
+        """Each side's score by the end tables, if they have all of the game's pieces and objectives."""
+        pieces, objectives = self.pieces_at_end(game_id), self.objectives(game_id)
+        if len(pieces) < len(scenario.pieces) or len(objectives) < len(scenario.objectives):
             return None
-        return {
-            side: sum(
-                row["ObjValue"]
-                * (row["ObjBlood"] if side_of(row["GameColor"]) == side else FULL_STRENGTH - row["ObjBlood"])
-                for row in pieces
-            )
-            + sum(row["C1"] for row in self.objectives(game_id) if side_of(row["CityIco"]) == side)
-            for side in SIDES
-        }
+        score: dict[Side, float] = dict.fromkeys(SIDES, 0.0)
+        for side in SIDES:
+            for row in pieces:
+                is_own = side_of(row["GameColor"]) == side
+                score[side] += row["ObjValue"] * (row["ObjBlood"] if is_own else FULL_STRENGTH - row["ObjBlood"])
+            score[side] += sum(row["C1"] for row in objectives if side_of(row["CityIco"]) == side)
+        return score

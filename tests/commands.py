@@ -1,0 +1,25 @@
+"""The command line within the test's own process, which is far quicker than `support.run`."""
+
+import contextlib
+import io
+import logging
+import sys
+from unittest import mock
+
+from fogcast.cli import main
+
+
+def command(*arguments, ok=True):
+    """What it printed; or, if it is not `ok`, its error."""
+    printed = io.StringIO()
+    with (
+        mock.patch.object(sys, "argv", ["fogcast", *map(str, arguments)]),
+        mock.patch.object(logging.getLogger("fogcast"), "handlers", []),
+        contextlib.redirect_stdout(printed),
+    ):
+        try:
+            main()
+        except SystemExit as ending:
+            status = ending.code
+    assert (not status) == ok, status or printed.getvalue()
+    return printed.getvalue() if ok else str(status)
