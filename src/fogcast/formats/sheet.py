@@ -17,6 +17,7 @@ from fogcast.files import read_utf8
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30  # rows
 HEAD_BYTES = 100_000
+BLOCK_BYTES = 2**21
 BLOCK_CELLS = 200_000  # held as Python's strings at one time
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 END = "\x1a"  # read after the last line, so that it falls inside any quote that is still open
@@ -56,24 +57,24 @@ class Sheet:
         if path.suffix.lower() in WORKBOOKS:
             raise FogcastError(f"{path}: this is a workbook; save its sheet as CSV, and name that file")
         self.path, self._required = path, required
-        self._data = read_utf8(path).replace("\xa0".encode(), b" ")
+        self._data = read_utf8(path).replace("\xa0".encode(), b" ").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         self._ascii = self._data.isascii()
-        self.separator, self._rows_above, self.header_line, self.names = self._find_header()
+        self.separator, self.header_line, self.names = self._find_header()
         self.keys = [key(name) for name in self.names]
 
-    def _find_header(self) -> tuple[str, int, int, list[str]]:
-        """The separator, the rows above the header, its line and its cells."""
+    def _find_header(self) -> tuple[str, int, list[str]]:
+        """The separator, and the header's last line and cells."""
         head = self._data[:HEAD_BYTES].decode(errors="ignore")
         if not head.strip():
             raise FogcastError(f"{self.path}: the file is empty")
         choices = []
         for separator in SEPARATORS:
             reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True)
-            for above, row in enumerate(islice(reader, HEADER_WITHIN)):
+            for row in islice(reader, HEADER_WITHIN):
                 keys = {key(cell) for cell in row}
                 lacking = [title(names) for names in self._required if keys.isdisjoint(map(key, names.split("|")))]
                 if not lacking:
-                    return separator, above, reader.line_num, [cell.strip() for cell in row]
+                    return separator, reader.line_num, [cell.strip() for cell in row]
                 choices.append((len(lacking), -len(row), reader.line_num, lacking, row))
         *_, line, lacking, row = min(choices)
         found = ", ".join(cell.strip() for cell in row)[:120]
@@ -90,12 +91,33 @@ class Sheet:
 
     def blocks(self) -> Iterator[Block]:
         """The rows under the header."""
-        text = io.TextIOWrapper(io.BytesIO(self._data), encoding="utf-8", newline="")
-        reader = csv.reader(chain(text, [END]), delimiter=self.separator, skipinitialspace=True)
-        header = list(islice(reader, self._rows_above + 1))[-1]
-        self._refuse_swallowed([header], self._lines([header], self.header_line - _line_breaks(header)))
+        self._refuse_swallowed([self.names], np.array([self.header_line - _line_breaks(self.names)]))
+        start, line = 0, self.header_line + 1
+        for _ in range(self.header_line):
+            start = self._line_end(start)
+        # Polars cuts the lines at each separator, for as long as no quotes protect one. Python's parser does the rest.
+        while start < len(self._data):
+            stop = self._line_end(start + BLOCK_BYTES)
+            text = self._data[start:stop].decode().removesuffix("\n")
+            rows = pl.Series(text.split("\n")).str.split(self.separator)
+            cells = rows.explode().str.strip_chars()
+            if '"' in text:
+                if not cells.str.contains(r'^("[^"]*"|[^"].*)?$').all():
+                    break
+                cells = cells.str.replace(r'^"\s*(.*?)\s*"$', "${1}")
+            yield from self._block(cells, rows.list.len().to_numpy().astype(np.int64), line + np.arange(len(rows)))
+            start, line = stop, line + len(rows)
+        yield from self._parsed_blocks(start, line - 1)
+
+    def _line_end(self, start: int) -> int:
+        return self._data.find(b"\n", start) + 1 or len(self._data)
+
+    def _parsed_blocks(self, start: int, lines_above: int) -> Iterator[Block]:
+        data = io.BytesIO(self._data)
+        data.seek(start)
+        reader = csv.reader(chain(map(bytes.decode, data), [END]), delimiter=self.separator, skipinitialspace=True)
         while True:
-            first_line = reader.line_num + 1
+            first_line = lines_above + reader.line_num + 1
             rows: list[list[str]] = []
             try:
                 rows.extend(islice(reader, BLOCK_CELLS // len(self.names) + 1))
@@ -105,14 +127,13 @@ class Sheet:
             if not rows:
                 return
             lines = np.arange(first_line, first_line + len(rows))
-            if reader.line_num != lines[-1]:
+            if lines_above + reader.line_num != lines[-1]:
                 lines = self._lines(rows, first_line)
                 self._refuse_swallowed(rows, lines)
             if rows[-1] == [END]:
-                rows[-1] = []
-            block = self._block(rows, lines)
-            if len(block.lines):
-                yield block
+                rows[-1] = [""]
+            cells = pl.Series(list(chain.from_iterable(rows)) or [""], dtype=pl.String).str.strip_chars()
+            yield from self._block(cells, np.fromiter(map(len, rows), np.int64, len(rows)), lines)
 
     @staticmethod
     def _lines(rows: list[list[str]], first_line: int) -> np.ndarray:
@@ -137,11 +158,10 @@ class Sheet:
             "close or delete it, since it would swallow the rows after it"
         )
 
-    def _block(self, rows: list[list[str]], lines: np.ndarray) -> Block:
-        widths = np.fromiter(map(len, rows), np.int64, len(rows))
+    def _block(self, cells: pl.Series, widths: np.ndarray, lines: np.ndarray) -> Iterator[Block]:
+        """Of the rows that have content, if there are any."""
         ends = np.cumsum(widths)
         starts = ends - widths
-        cells = pl.Series(list(chain.from_iterable(rows)) or [""], dtype=pl.String).str.strip_chars()
         if not self._ascii:
             cells = cells.str.normalize("NFC")  # macOS may keep an accent apart from its letter
         filled_before = np.concatenate([[0], np.cumsum((cells != "").to_numpy())])  # [cells + 1]
@@ -151,10 +171,11 @@ class Sheet:
         named = next(place for place, name in enumerate(self.keys) if name)
         first_cells = cells.gather(np.minimum(starts + named, len(cells) - 1)).str.strip_prefix("\ufeff")
         for row in (first_cells.str.to_lowercase() == self.names[named].lower()).arg_true():
-            keep[row] &= [name for name in map(key, rows[row]) if name] != [name for name in self.keys if name]
-        return Block(cells, starts[keep], widths[keep], lines[keep], overlong[keep])
+            row_keys = map(key, cells[int(starts[row]) : int(ends[row])])
+            keep[row] &= list(filter(None, row_keys)) != list(filter(None, self.keys))
+        if keep.any():
+            yield Block(cells, starts[keep], widths[keep], lines[keep], overlong[keep])
 
 
 def _line_breaks(row: list[str]) -> int:
-    text = " ".join(row)
-    return text.count("\n") + text.count("\r") - text.count("\r\n")
+    return sum(cell.count("\n") for cell in row)

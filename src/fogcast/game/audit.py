@@ -3,18 +3,16 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from ..board import LAYOUTS, Board
 from .game import Game
-from .legality import Breach, Rule, allows, breaches
+from .legality import Breach, Rule, breaches
 from .scenario import Scenario
 
 SAMPLE = 12  # games with a breach, and as many without, on which other readings are tried
 MOST_LINES = 30
-CACHED_MOVES = 2**18
 MOSTLY = 0.8  # of the breaches, for a reading to be worth naming
 WORDING: dict[Rule, str] = {
     "reach": "moves out of its reach",
@@ -43,10 +41,9 @@ class Audit:
         self._examples: dict[tuple[str, Rule], str] = {}
         self._faulty: list[Played] = []
         self._sound: list[Played] = []
-        self._allows = lru_cache(CACHED_MOVES)(allows)
 
     def add(self, scenario: Scenario, game: Game) -> None:
-        found = breaches(scenario, game, self._allows)
+        found = breaches(scenario, game)
         for breach in found:
             piece = scenario.pieces[breach.column]
             name = f"{piece.side} {piece.name}"
@@ -97,7 +94,7 @@ class Audit:
         for played in reading:
             if played is None:
                 return np.inf
-            total += len(breaches(*played, self._allows))
+            total += len(breaches(*played))
         return total
 
 

@@ -48,10 +48,16 @@ class Game:
 
     def own_stage(self, scenario: Scenario, side: Side) -> np.ndarray:
         """[frames] bool: whether `side` may move in its stage."""
-        return np.array([scenario.moves(side, stage) for stage in range(int(self.stage[-1]) + 1)])[self.stage]
+        return own_stages(scenario, side, self.stage)
 
     def player(self, side: Side) -> str | None:
         return self.red_player if side == "red" else self.blue_player
+
+
+def own_stages(scenario: Scenario, side: Side, stages: np.ndarray) -> np.ndarray:
+    """Whether `side` may move in each of `stages`."""
+    cycle = np.array([scenario.moves(side, stage + 1) for stage in range(len(scenario.turns))])
+    return cycle[(stages - 1) % len(cycle)]
 
 
 def winner_of(score: dict[Side, float]) -> str:

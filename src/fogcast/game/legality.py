@@ -1,19 +1,16 @@
 """Checking a recorded game against its scenario's rules."""
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from .game import CARRIER, WAITING, Game
+from .in_reach import in_reach
 from .pieces import SIDES
 from .scenario import Scenario
 
-if TYPE_CHECKING:
-    from ..board.reach import Reach
-
 Rule = Literal["reach", "immobile", "turn", "terrain", "stacking", "carrier", "entry"]
-Allows = Callable[["Reach", int, int], bool]
 NO_CARRIER = -1
 
 
@@ -26,16 +23,12 @@ class Breach(NamedTuple):
     hex: int
 
 
-def allows(reach: "Reach", origin: int, destination: int) -> bool:
-    return reach.allows(origin, destination)
-
-
-def breaches(scenario: Scenario, game: Game, allows: Allows = allows) -> list[Breach]:
-    """In order of time, and at most one for each piece, stage and rule. `allows` may be given a cache.
+def breaches(scenario: Scenario, game: Game) -> list[Breach]:
+    """In order of time, and at most one for each piece, stage and rule.
 
     A game lists places, not paths, so each piece has the benefit of the cheapest path and of any carrier at hand.
     """
-    referee = _Referee(scenario, game, allows)
+    referee = _Referee(scenario, game)
     found: dict[tuple[int, int, Rule], Breach] = {}
     for frame, column, rule in sorted(referee.faults()):
         stage = int(game.stage[frame])
@@ -49,6 +42,8 @@ Fault = tuple[int, int, Rule]  # frame, column and rule
 
 def _faults_at(where: np.ndarray, rule: Rule) -> list[Fault]:
     """`where` is [frames, pieces] bool."""
+    if not where.any():
+        return []
     frames, columns = np.nonzero(where)
     return [(frame, column, rule) for frame, column in zip(frames.tolist(), columns.tolist())]
 
@@ -56,8 +51,8 @@ def _faults_at(where: np.ndarray, rule: Rule) -> list[Fault]:
 class _Referee:
     """Every array here is [frames, pieces]."""
 
-    def __init__(self, scenario: Scenario, game: Game, allows: Allows) -> None:
-        self.scenario, self.game, self.allows = scenario, game, allows
+    def __init__(self, scenario: Scenario, game: Game) -> None:
+        self.scenario, self.game = scenario, game
         self.hexes = game.hexes
         self.before = np.concatenate([game.hexes[:1], game.hexes[:-1]])
         self.in_play = self.hexes >= 0
@@ -122,12 +117,13 @@ class _Referee:
         on_its_own[1:] &= ~self.aboard[1:] | (self.carriers[1:] != self.carriers[:-1])
         yield from _faults_at(on_its_own & ~may_move, "turn")
 
-        frames, columns = np.nonzero(on_its_own & may_move)
         reaches = [self.scenario.reach(piece) for piece in pieces]
-        origins, hexes = self.origins[frames, columns].tolist(), self.hexes[frames, columns].tolist()
-        for frame, column, origin, hex in zip(frames.tolist(), columns.tolist(), origins, hexes):
-            if not self.allows(reaches[column], origin, hex) and not self._had_a_lift(frame, column):
-                yield frame, column, "reach" if pieces[column].movement else "immobile"
+        for reach in set(reaches):
+            frames, columns = np.nonzero(on_its_own & may_move & [each is reach for each in reaches])
+            too_far = ~in_reach(reach, self.origins[frames, columns], self.hexes[frames, columns])
+            for frame, column in zip(frames[too_far].tolist(), columns[too_far].tolist()):
+                if not self._had_a_lift(frame, column):
+                    yield frame, column, "reach" if pieces[column].movement else "immobile"
 
     def _had_a_lift(self, frame: int, column: int) -> bool:
         """Whether some carrier could have picked the piece up in this stage, and set it down in reach of its hex."""
@@ -139,11 +135,11 @@ class _Referee:
             carrier = roster.columns[place]
             track = {*self.before[in_stage, carrier].tolist(), *self.hexes[in_stage, carrier].tolist()}
             stops = [stop for stop in track if stop >= 0]
-            boardings = [stop for stop in stops if self.allows(reach, origin, stop)]
-            if boardings and any(self.allows(reach, stop, hex) for stop in stops):
+            boardings = [stop for stop in stops if reach.allows(origin, stop)]
+            if boardings and any(reach.allows(stop, hex) for stop in stops):
                 return True
             # It may also have got off between two of the carrier's listed hexes.
-            if any(self.allows(self.scenario.reach(roster.pieces[place]), stop, hex) for stop in boardings):
+            if any(self.scenario.reach(roster.pieces[place]).allows(stop, hex) for stop in boardings):
                 return True
         return False
 
@@ -157,7 +153,7 @@ class _Referee:
             if hex < 0:
                 continue
             reach, starts = self.scenario.reach(piece), list(map(self.scenario.board.flat, piece.starts))
-            from_a_start = not starts or hex in starts or any(self.allows(reach, start, hex) for start in starts)
+            from_a_start = not starts or hex in starts or any(reach.allows(start, hex) for start in starts)
             if self.game.stage[frame] < piece.arrives or not (from_a_start or self.aboard[frame, column]):
                 yield frame, column, "entry"
 

@@ -7,7 +7,7 @@ import numpy as np
 from fogcast.formats.plain.names import Cast
 from fogcast.formats.plain.rows import ABSENT, EMPTY, GIVEN, Rows
 from fogcast.game import ATTRIBUTES, DESTROYED, SIDES, UNKNOWN, WAITING
-from fogcast.game.game import CARRIER, STRENGTH
+from fogcast.game.game import CARRIER, STRENGTH, own_stages
 
 MAX_STATES = 20_000_000  # frames times pieces, in one game
 NO_ROW = -1
@@ -127,10 +127,9 @@ class Frames:
             raise rows.error(row, self._revival(int(column[row]), int(dead[:, column[row]].argmax())))
         self.hexes[dead] = DESTROYED  # a later row with no hex leaves it so
 
-        stages = range(int(self.stage[-1]) + 1)
-        may_move = np.array([[self.scenario.moves(side, stage) for side in SIDES] for stage in stages])
+        red_may, blue_may = (own_stages(self.scenario, side, rows["stage"]) for side in SIDES)
         moves = (before >= 0) & (after >= 0) & (before != after) & ~self.rides
-        for row in np.flatnonzero(moves & ~may_move[rows["stage"], self.cast.side]):
+        for row in np.flatnonzero(moves & ~np.where(self.cast.side == 0, red_may, blue_may)):
             piece, (from_row, from_col) = self.scenario.pieces[column[row]], self.scenario.board.unflat(before[row])
             from_one = (rows["row"][row], rows["col"][row]) == (from_row + 1, from_col + 1)
             raise rows.error(
