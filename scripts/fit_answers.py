@@ -37,7 +37,9 @@ def main(scenarios: int) -> None:
         games = list(simulate(scenario, GAMES, seed, workers=1))
         results.append(win.Examples.of(scenario, games))
         counts = actions.count_actions(scenario, games[1 : 1 + COUNTED[seed % len(COUNTED)]])
-        for who_acts, what_it_does in actions.examples(scenario, games[0], counts, is_counted=False):
+        for who_acts, what_it_does in actions.examples(
+            scenario, games[0], counts, is_counted=False, every_decision=True
+        ):
             who.append(thinned(who_acts, rng))
             what.append(thinned(what_it_does, rng))
     names, inputs, won = results[0].names, *(np.concatenate(column) for column in list(zip(*results))[1:])

@@ -1,41 +1,28 @@
 """The answer: a probability for each hex, for each enemy piece that may be in play."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..board import Hex
-from ..errors import FogcastError, fault, require_within, unknown
-from ..game import Observation, Piece, Scenario, Side, other
-from ..game.names import named_piece, piece_name
-from ..game.numbering import whole
-from . import finding
+from ..errors import FogcastError, unknown
+from ..game import Observation, Scenario, Side, other
+from ..game.names import piece_name
+from . import questions
 from .knowledge import Perspective
 from .numbered import NumberedBelief
 from .piece import PieceBelief, flat_hexes
 from .presence import Claims, Presence
-from .routes import Route, route
-from .threats import Threats
 from .worlds import Sampler, Worlds
 
 NO_WEIGHT = 1e-30  # a piece's weights must add up to more than this
-MOST_CAUTION = 1e9
-PieceName = str | int  # platforms number their pieces
 
 
 def rank_of(chances: np.ndarray, hex: int) -> int:
     """From 1, in chances [hexes]. Ties go to the hex that comes first, row by row."""
     return int(np.count_nonzero(chances[:hex] >= chances[hex]) + np.count_nonzero(chances[hex:] > chances[hex])) + 1
-
-
-def _not_negative(given: int, field: str) -> int:
-    if (number := whole(given, field)) < 0:
-        raise fault(field, f"{number} is below 0")
-    return number
 
 
 class Belief(Mapping[str, PieceBelief]):
@@ -147,7 +134,7 @@ class Belief(Mapping[str, PieceBelief]):
             rows[piece] = self.foreseen[piece]
         return rows
 
-    def __getitem__(self, name: PieceName) -> PieceBelief:
+    def __getitem__(self, name: str | int) -> PieceBelief:
         try:
             name = piece_name(name)
         except FogcastError as error:
@@ -238,52 +225,8 @@ class Belief(Mapping[str, PieceBelief]):
         """Whole worlds that break no rule: in each, a hex for each enemy that is in play there."""
         return self.draw(count, seed).named(self.roster, self.scenario.board)
 
-    def exposure(
-        self, piece: PieceName, hexes: ArrayLike | None = None, hidden_only: bool = False, independent: bool = False
-    ) -> np.ndarray:
-        """[rows, cols] the chance that some enemy would see our `piece` there; or for each of the flat `hexes`.
-
-        `hidden_only` leaves out the enemies in sight, and `independent` ignores that passengers ride with carriers.
-        """
-        threats = Threats(self, self._own(piece))
-        return self._on_hexes(lambda flat: threats.exposure(flat, hidden_only, independent), hexes)
-
-    def danger(self, piece: PieceName, hexes: ArrayLike | None = None) -> np.ndarray:
-        """[rows, cols] the strength that our `piece` would expect to lose there; or for each of the flat `hexes`.
-
-        Each enemy that would see it, and have it in range, fires once.
-        """
-        return self._on_hexes(Threats(self, self._own(piece)).danger, hexes)
-
-    def targets(self, count: int = 5, radius: int = 0) -> list[tuple[int, int, float]]:
-        """(row, col, chance) of the hexes that are likeliest to have a hidden enemy within `radius`."""
-        return finding.targets(self, _not_negative(count, "count"), _not_negative(radius, "radius"))
-
-    def scouting(self, piece: PieceName, count: int = 5) -> list[tuple[int, int, float]]:
-        """(row, col, enemies) of the hexes in our `piece`'s reach from which it expects to find most hidden enemies."""
-        return finding.scouting(self, self._own(piece, on_map=True), _not_negative(count, "count"))
-
-    def route(self, piece: PieceName, to: Hex, caution: float = 1) -> Route:
-        """A legal path for our `piece`: the cheapest at a `caution` of 0, and better hidden the higher that is."""
-        if isinstance(caution, bool) or not isinstance(caution, Real):
-            raise fault("caution", f"expected a number, not {str(caution)[:40]!r}")
-        require_within("caution", caution, 0, MOST_CAUTION)
-        goal = self.scenario.board.flat(self.scenario.hex_of(to, "to"))
-        return route(self, self._own(piece, on_map=True), goal, float(caution))
-
-    def _own(self, given: PieceName, on_map: bool = False) -> Piece:
-        piece = named_piece(self.scenario.rosters[self.side], given)
-        if on_map and piece.name not in self.observation.own:
-            raise fault("piece", f"our {piece.name!r} is not on the map")
-        return piece
-
-    def _on_hexes(self, answer: Callable[[np.ndarray | None], np.ndarray], hexes: ArrayLike | None) -> np.ndarray:
-        board = self.scenario.board
-        if hexes is None:
-            return (answer(None) * board.exists).astype(np.float32).reshape(board.rows, board.cols)
-        flat = np.asarray(hexes)
-        are_hexes = flat.ndim == 1 and (not len(flat) or flat.dtype.kind in "iu")
-        if not are_hexes or not ((flat >= 0) & (flat < board.size)).all():
-            raise fault("hexes", f"expected a list of flat hexes, row * {board.cols} + col, below {board.size}")
-        flat = flat.astype(np.intp)
-        return (answer(flat) * board.exists[flat]).astype(np.float32)
+    exposure = questions.exposure
+    danger = questions.danger
+    targets = questions.targets
+    scouting = questions.scouting
+    route = questions.route

@@ -98,16 +98,19 @@ class Course:
         }
         return key(np.stack([contexts[name] for name in SIDE_CONTEXTS], axis=1), -1 - np.arange(len(contexts)))
 
+    def decisions(self) -> np.ndarray:
+        """The frames of the side's own stages at which it acts, or ends its stage."""
+        own_stage = np.array([self.scenario.moves(self.side, stage) for stage in range(self.log.stage[-1] + 1)])
+        return np.flatnonzero(own_stage[self.log.stage] & ((self.actor != UNKNOWN) | self.closing))
+
     def events(self) -> np.ndarray:
         """[events] a key for each context and what came of it, in the side's own stages."""
-        own_stage = np.array([self.scenario.moves(self.side, stage) for stage in range(self.log.stage[-1] + 1)])
-        own_stage = own_stage[self.log.stage]
-        acting = np.flatnonzero(own_stage & (self.actor != UNKNOWN))
-        resting = np.nonzero((own_stage & self.closing)[:, None] & self.in_play)
-        deciding = np.flatnonzero(own_stage & ((self.actor != UNKNOWN) | self.closing))
+        deciding = self.decisions()
+        acting = deciding[self.actor[deciding] != UNKNOWN]
+        row, resting = np.nonzero(self.closing[deciding, None] & self.in_play[deciding])
         events = [
             outcome_keys(self.piece_keys(acting, self.actor[acting]), self.action[acting, None]),
-            outcome_keys(self.piece_keys(*resting), RESTS),
+            outcome_keys(self.piece_keys(deciding[row], resting), RESTS),
             outcome_keys(self.side_keys(deciding), self.actor[deciding, None]),
         ]
         return np.concatenate([each.ravel() for each in events])

@@ -58,22 +58,31 @@ class Examples(NamedTuple):
         return dict(zip(names, fitted(inputs, offered, outcomes, in_order(prior, names), stiffness).tolist()))
 
 
+def _playing(scenario: Scenario) -> list[Side]:
+    return [side for side in SIDES if len(scenario.rosters[side])]
+
+
 def _course(scenario: Scenario, game: Game, side: Side) -> Course:
     return Course(scenario, side, Log.of_game(scenario, game, side))
 
 
 def count_actions(scenario: Scenario, games: Sequence[Game]) -> Counts:
-    sides = [side for side in SIDES if len(scenario.rosters[side])]
-    return Counts.of(_course(scenario, game, side).events() for game in games for side in sides)
+    return Counts.of(_course(scenario, game, side).events() for game in games for side in _playing(scenario))
 
 
-def examples(scenario: Scenario, game: Game, counts: Counts, is_counted: bool) -> Iterator[tuple[Examples, Examples]]:
-    """For each side, who acted and what it did. A game that `is_counted` is judged by the other games' counts."""
-    for side in SIDES:
-        frames = np.flatnonzero(game.scored & game.own_stage(scenario, side))
-        if not len(frames) or not len(scenario.rosters[side]):
+def examples(
+    scenario: Scenario, game: Game, counts: Counts, is_counted: bool, every_decision: bool = False
+) -> Iterator[tuple[Examples, Examples]]:
+    """For each side, who acted and what it did: at the scored frames, or else at `every_decision`.
+
+    A game that `is_counted` is judged by the other games' counts.
+    """
+    for side in _playing(scenario):
+        course = _course(scenario, game, side)
+        frames = course.decisions() if every_decision else np.flatnonzero(game.scored & game.own_stage(scenario, side))
+        if not len(frames):
             continue
-        course, view = _course(scenario, game, side), observe(scenario, game, side)
+        view = observe(scenario, game, side)
         observations = [view.observations[index] for index in view.at_frame[frames]]
         position = Position(course, frames, observations, counts, Counts.of([course.events()] if is_counted else []))
         actor, action = course.actor[frames], course.action[frames]
@@ -87,7 +96,10 @@ class NextActions(Learner[Habits]):
     def _learn(self, scenario: Scenario, games: Sequence[Game]) -> Habits:
         games = spread_over(games, COUNTED_CELLS)
         counts = count_actions(scenario, games)
-        pairs = [pair for game in spread_over(games, FITTED_CELLS) for pair in examples(scenario, game, counts, True)]
+        real_time = scenario.ticks_per_stage is not None  # such games are scored only as each stage begins
+        pairs: list[tuple[Examples, Examples]] = []
+        for game in spread_over(games, FITTED_CELLS):
+            pairs += examples(scenario, game, counts, is_counted=True, every_decision=real_time)
         if not pairs:
             return Habits(counts, simulated.WHO, simulated.WHAT)
         who, what = map(Examples.joined, zip(*pairs))
