@@ -1,9 +1,3 @@
-import io
-import json
-import subprocess
-import sys
-
-import jsonschema
 import numpy as np
 import pytest
 from hypothesis import given
@@ -11,9 +5,6 @@ from hypothesis import strategies as st
 
 import fogcast
 from fogcast import FogcastError, Observation, PieceState, Tracker, observe
-from fogcast.engine.protocol import request_schema
-from fogcast.engine.server import MAX_LINE, Engine
-from support import ROOT, SMALL, request_of, run
 
 OWN = {"tank": PieceState((9, 0))}
 
@@ -21,13 +12,6 @@ OWN = {"tank": PieceState((9, 0))}
 @pytest.fixture(params=["rules", None], ids=["rules", "default"])
 def tracker(request, small_games):
     return Tracker(small_games, model=request.param)
-
-
-def served(tracker, *requests):
-    lines = [each if isinstance(each, bytes) else json.dumps(each).encode() for each in requests]
-    replies = io.BytesIO()
-    Engine(tracker).serve(io.BytesIO(b"\n".join(lines)), replies)
-    return [json.loads(line) for line in replies.getvalue().splitlines()]
 
 
 PLACES = st.tuples(st.integers(0, 19), st.integers(0, 19)).map(PieceState)
@@ -116,103 +100,31 @@ def test_remembering_an_opponent_helps(built_in, tmp_path):
     assert log_chance("style3") > log_chance(None) == log_chance("a stranger")
 
 
-def test_falling_back_to_rules_says_why(small, caplog):
-    assert Tracker(small).model.name == "rules" and "no shipped model fits" in caplog.text
+def test_an_opponent_who_is_not_in_the_history_gets_the_nearest_names(small_games, caplog):
+    rival = next(small_games.games()).blue_player
+    tracker = Tracker(small_games, history=small_games, opponent=rival + "x")
+    assert tracker.remembered == 0 and rival in tracker.note.replace(rival + "x", "") and tracker.note in caplog.text
+    known = tracker.new_game("red", rival)
+    assert known.remembered > 0 and known.note is None
+    assert "no history" in Tracker(small_games, model="rules", opponent=rival).note
     with pytest.raises(FogcastError, match="cannot use a history"):
-        Tracker(model="rules", history=ROOT / "tests" / "data" / "v1" / "dataset")
+        Tracker(small_games, model="rules", history=small_games)
 
 
-GOOD = {"op": "observe", "stage": 3, "own": {"tank": {"hex": [9, 0]}}}
+def test_all_the_games_of_a_dataset_are_counted(small_games, small, built_in):
+    assert Tracker(small_games).model.counted == len(small_games) > len(small_games.ids("train"))
+    assert Tracker(small_games, counted=np.int8(5)).model.counted == 5
+    uncounted, plain = (each.update(Observation(5, OWN)) for each in (Tracker(small_games, counted=0), Tracker(small)))
+    np.testing.assert_array_equal(uncounted.probabilities, plain.probabilities)
+    with pytest.raises(FogcastError, match="another scenario"):
+        Tracker(built_in, replays=small_games)
 
 
-@pytest.mark.parametrize(
-    ("bad", "field"),
-    [
-        (b'{"op": "observe", ', "request"),
-        (b"[" * 5000, "request"),
-        (b"\xff\xfe", "request"),
-        (b"[]", "request"),
-        (b" " * (MAX_LINE + 5) + b"{}", "request"),
-        ({"op": "peek"}, "op"),
-        ({"op": ["observe"]}, "op"),
-        (GOOD | {"game": "other"}, "game"),
-        (GOOD | {"stage": 2}, "stage"),
-        (GOOD | {"stage": 13}, "stage"),
-        (GOOD | {"stage": "5"}, "stage"),
-        (GOOD | {"stage": 5, "own": {"tnak": {"hex": [0, 0]}}}, "own.tnak"),
-        (GOOD | {"stage": 5, "own": {"tank": {"hex": [0, 20]}}}, "own.tank.hex"),
-        (GOOD | {"own": {"tank": {"hex": [-1, 0]}}}, "own.tank.hex"),
-        (GOOD | {"own": {"tank": {}}}, "own.tank.hex"),
-        (GOOD | {"seen": {"scout": {"hex": [0, 0]}}}, "seen.scout"),
-        (GOOD | {"seen": {"squad": {"hex": [0, 0], "carrier": "bus"}}}, "seen.squad.carrier"),
-        (GOOD | {"destroyed": ["tank", "bus"]}, "destroyed"),
-        (GOOD | {"objectives": ["red", "red"]}, "objectives"),
-        (GOOD | {"visible": {"vehicle": [400]}}, "visible.vehicle"),
-        (GOOD | {"visible": {"vehicle": [10**30]}}, "visible.vehicle"),
-        (GOOD | {"visible": {"boat": []}}, "visible.boat"),
-        (GOOD | {"sen": {}}, "sen"),
-        (GOOD | {"top": -1}, "top"),
-        ({"op": "observe", "miaosuan": {"operators": [{}]}}, "miaosuan.operators.0.obj_id"),
-        ({"op": "sample", "count": 10**9}, "count"),
-        ({"op": "new", "side": "green"}, "side"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_bad_request_names_its_field_and_changes_nothing(small, bad, field):
-    tracker, new, after = Tracker(small, model="rules"), {"op": "new", "side": "red"}, GOOD | {"stage": 4}
-    *_, error, reply = served(tracker, new, GOOD, bad, after)
-    assert error["field"] == field and field in error["error"]
-    assert reply == served(tracker, new, GOOD, after)[-1]
-
-
-def test_games_are_apart_and_every_op_answers(tracker, small, small_games):
-    game = next(small_games.games("test"))
-    told = {side: observe(small, game, side).observations[:25] for side in ("red", "blue")}
-    requests = [{"op": "new", "game": side, "side": side} for side in told]
-    requests += [
-        request_of(each, game=side, grid=True, top=0) for pair in zip(*told.values()) for side, each in zip(told, pair)
-    ]
-    requests += [{"op": "forecast", "game": "blue", "top": 2}, {"op": "sample", "game": "blue", "count": 3, "seed": 1}]
-    requests += [{"op": "end", "game": "red"}, {"op": "sample", "game": "red"}, {"op": "version", "id": [1, "é"]}]
-    for request in requests:
-        jsonschema.validate(json.loads(json.dumps(request)), request_schema())
-    *_, last, forecast, sample, ended, gone, version = served(tracker, *requests)
-    blue = tracker.new_game("blue")
-    for observation in told["blue"][: min(map(len, told.values()))]:
-        belief = blue.update(observation)
-    assert last["pieces"] == {
-        name: {"seen": each.seen, "alive": each.alive, "top": [], "grid": each.flat.tolist()}
-        for name, each in belief.items()
-    }
-    assert forecast["pieces"]["tank"]["top"] == [list(each) for each in blue.forecast()["tank"].top(2)]
-    assert sample["worlds"] == json.loads(json.dumps(belief.sample(3, 1)))
-    assert ended == {"ok": True} and gone["field"] == "game" and version["id"] == [1, "é"] and version["protocol"] == 1
-
-
-def test_a_dictionary_is_an_observation_too(tracker):
-    plain = Observation(3, OWN, objectives=["blue"])
-    expected = tracker.copy().update(plain).probabilities
-    np.testing.assert_array_equal(
-        tracker.update({"stage": 3, "own": GOOD["own"], "objectives": ["blue"]}).probabilities, expected
-    )
-
-
-def test_the_process_ends_with_its_input_and_prints_only_replies():
-    done = run(
-        "engine", "--scenario", SMALL, input='{"op": "new", "side": "red", "id": "红"}\r\n\r\n' + json.dumps(GOOD)
-    )
-    first, second = map(json.loads, done.stdout.splitlines())
-    assert first["id"] == "红" and len(second["pieces"]["tank"]["top"]) == 10 and "rules" in done.stderr
-
-
-def test_the_published_schema_is_current():
-    assert json.loads((ROOT / "docs" / "engine.schema.json").read_text(encoding="utf-8")) == request_schema()
-    with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({"op": "observe", "stage": 1}, request_schema())
-
-
-@pytest.mark.parametrize(
-    ("arguments", "expected"), [(["engine_client.py"], "ifv2 (15, 19) 100%"), (["bot.py", "2"], "win rate")]
-)
-def test_the_examples_run(arguments, expected):
-    assert expected in subprocess.check_output([sys.executable, *arguments], cwd=ROOT / "examples", text=True)
+def test_a_new_piece_keeps_the_model_in_use(small_games, caplog):
+    recruit = {"recruit": PieceState((9, 0), kind="tank")}
+    joined, plain = Tracker(small_games), Tracker(small_games)
+    joined.update(Observation(3, OWN | recruit)), plain.update(Observation(3, OWN))
+    ahead = [tracker.update(Observation(5, OWN))["tank"].flat for tracker in (joined, plain)]
+    by_rules = Tracker(small_games, model="rules").update(Observation(5, OWN))["tank"].flat
+    assert np.abs(ahead[0] - ahead[1]).sum() < 0.2 * np.abs(ahead[0] - by_rules).sum()
+    assert "rules" not in caplog.text

@@ -1,17 +1,20 @@
 """A tracker from datasets, scenario files and models by name. The core's tracker does the rest."""
 
 import os
-from collections.abc import Mapping
+from functools import partial
 from typing import Any, Self
 
 from fogcast.belief import Predictor
 from fogcast.dataset import Dataset
 from fogcast.dataset.history import History
 from fogcast.errors import FogcastError, fault
-from fogcast.game import Game, Observation, Scenario, Side, other
+from fogcast.game import Game, Side, other
 from fogcast.live.tracker import LiveTracker, log
 from fogcast.live.values import amount, label
+from fogcast.model.actions import NextActions
+from fogcast.model.win import WinChance
 from fogcast.registry import Model, load_model
+from fogcast.registry.choice import counted_ids
 from fogcast.sources import ScenarioSource, open_scenario
 
 ModelSource = str | os.PathLike[str] | Predictor | None
@@ -61,7 +64,12 @@ class Tracker(LiveTracker):
         if self._history and not loaded.remembers:
             raise fault("history", f"{loaded.name} cannot use a history; a `belief` model trained on named players can")
         self.note: str | None = None  # why no game of the opponent's is in use, where one was named
-        super().__init__(found, loaded, side, sight)
+        if dataset is None:
+            super().__init__(found, loaded, side, sight)
+        else:
+            games = partial(dataset.read, counted_ids(dataset, counted, among))
+            wins, actions = WinChance(dataset.scenario, games), NextActions(dataset.scenario, games)
+            super().__init__(found, loaded, side, sight, wins, actions)
         if opponent is not None:
             self._begin(side, self._earlier_games(side, opponent))
 
@@ -94,8 +102,3 @@ class Tracker(LiveTracker):
             return self._history.games(opponent, other(side))
         log.warning(self.note)
         return []
-
-    def _read_platform(self, observation: Mapping[str, Any]) -> tuple[Scenario, Observation, Any]:
-        from fogcast.formats.miaosuan.observation import read_observation
-
-        return *read_observation(self.scenario, self.side, observation, self.observation), None

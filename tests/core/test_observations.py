@@ -40,7 +40,6 @@ def read(**fields):
 
 def test_every_attribute_has_a_reader():
     assert ("hex", *ATTRIBUTE_READERS) == PieceState._fields
-    assert set(KEYS) <= set(Observation.__dataclass_fields__)
 
 
 @pytest.mark.parametrize("number", [np.uint8, np.int8, np.uint64, np.int32, float, np.float16, np.float32, Fraction])

@@ -1,12 +1,13 @@
 """Commands for bots."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from fogcast.cli import options
-from fogcast.cli.printing import print_json
+from fogcast.cli.printing import print_json, say
 
 
 def engine(
@@ -40,4 +41,21 @@ def engine(
         Engine(template, memory).serve(sys.stdin.buffer, replies)
 
 
-COMMANDS = (engine,)
+def bundle(
+    out: Annotated[Path, Option(help="The folder to write, such as ai/fogcast.")],
+    replays: Annotated[
+        list[str] | None, Option(metavar="DATASET", help="Count these games for their scenario; may be repeated.")
+    ] = None,
+    model: Annotated[str | None, Option(help="belief, general, rules, or a run of belief. Default: belief.")] = None,
+    force: Annotated[bool, Option("--force", help="Replace an earlier bundle.")] = False,
+) -> None:
+    """Write the tracker and its model as a package for an uploaded bot, which needs only NumPy and SciPy."""
+    from fogcast.workflows.bundling import write_bundle
+
+    written = write_bundle(out, replays or (), model, force)
+    for scenario in written.scenarios:
+        say(f"Counted {scenario.games} games of {scenario.name} from {', '.join(scenario.datasets)}.")
+    say(f"Wrote {out} ({written.size / 2**20:.1f} MB). In your bot: from .{out.resolve().name} import Tracker")
+
+
+COMMANDS = (engine, bundle)

@@ -5,7 +5,7 @@ from typing import Any
 from fogcast.game import SIDES
 from fogcast.game.pieces import MAX_NAME, MAX_STAGES, MAX_STRENGTH
 from fogcast.game.scenario import MAX_OBJECTIVES, MAX_PIECES
-from fogcast.live.checks import MAX_FATIGUE, MAX_POINTS, MAX_SHOTS, MAX_TICK
+from fogcast.live.checks import MAX_FATIGUE, MAX_POINTS, MAX_SCORE, MAX_SHOTS, MAX_TICK
 
 Schema = dict[str, Any]
 
@@ -75,4 +75,6 @@ OBSERVATION: dict[str, Schema] = {
     "tick": _or_null(TICKS),
     "contacts": _or_null(_list({"anyOf": [HEX, _object({"hex": HEX}, {"kind": KIND})]}, MAX_PIECES)),
     "hits": _or_null(_list(_record(shooter=NAME, target=NAME, loss=_whole(MAX_STRENGTH)), MAX_SHOTS)),
+    "wounds": _or_null(_list(_record(target=NAME, loss=_whole(MAX_STRENGTH)), MAX_SHOTS)),
+    "remaining": _or_null({"type": "number", "minimum": 0, "maximum": MAX_SCORE}),
 }

@@ -1,5 +1,6 @@
 """The engine's requests. The JSON Schema is made from these; observations, hexes and pieces are the core's to check."""
 
+from collections.abc import Callable
 from functools import reduce
 from operator import or_
 from typing import Annotated, Any, Literal
@@ -7,13 +8,29 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, TypeAdapter, WithJsonSchema
 
 from fogcast.engine import fields
+from fogcast.errors import FogcastError
 from fogcast.game import Side
 from fogcast.game.numbering import whole
+from fogcast.live.values import flag
 
 PROTOCOL_VERSION = 1
 MAX_WORLDS = 10_000
 
-Whole = BeforeValidator(lambda value: whole(value, ""))
+
+def _read_by(reader: Callable[[Any, str], Any]) -> BeforeValidator:
+    """One of the core's readers, less the field's name, which Pydantic supplies."""
+
+    def read(value: Any) -> Any:
+        try:
+            return reader(value, "")
+        except FogcastError as error:
+            raise ValueError(str(error).removeprefix(": ")) from None
+
+    return BeforeValidator(read)
+
+
+Whole = _read_by(whole)
+Flag = Annotated[bool, _read_by(flag), WithJsonSchema(fields.FLAG)]
 Amount = Annotated[int, Field(ge=0, le=10**9), Whole]
 Label = Annotated[str, Field(max_length=200)]
 FileName = Annotated[str, Field(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
@@ -57,12 +74,12 @@ class Version(Request):
 
 
 class Naming(Request):
-    numbered: bool = Field(False, description="answer with the platform's hex numbers and integer ids")
+    numbered: Flag = Field(False, description="answer with the platform's hex numbers and integer ids")
 
 
 class Reporting(Naming):
     top: Amount = Field(10, description="likeliest hexes to list for each piece; 0 for none")
-    grid: bool = Field(False, description="add every hex's probability, row by row")
+    grid: Flag = Field(False, description="add every hex's probability, row by row")
 
 
 def _observed(key: str, description: str, default: Any = None) -> Any:
@@ -81,6 +98,8 @@ class Observe(Reporting):
     tick: Any = _observed("tick", "in a real-time game")
     contacts: Any = _observed("contacts", "enemies that we see or are told of, but cannot name")
     hits: Any = _observed("hits", "fired by us so far in this stage")
+    wounds: Any = _observed("wounds", "the enemy's other losses so far in this stage")
+    remaining: Any = _observed("remaining", "the enemy's value times strength, summed, where the score is public")
 
     def observation(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in fields.OBSERVATION}
@@ -119,7 +138,7 @@ class Sample(Question):
 class ChanceIn(Question):
     op: Literal["chance_in"]
     hexes: list[Place]
-    piece: PieceName = Field(None, description="one enemy; any of them if left out")
+    piece: PieceName | None = Field(None, description="one enemy; any of them if left out")
 
 
 class Threat(Question):
@@ -159,7 +178,7 @@ class NextActions(Naming):
 class Ground(Naming):
     op: Literal["in_sight", "path_costs", "reach"]
     piece: PieceName
-    hex: Place = Field(None, description="where it stands, if left out")
+    hex: Place | None = Field(None, description="where it stands, if left out")
     side: Side | None = Field(None, description="whose piece it is; ours if left out")
 
 

@@ -1,5 +1,6 @@
 """The engine: one JSON request a line in, one reply a line out."""
 
+import hashlib
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,7 +14,8 @@ from fogcast.engine import protocol, replies
 from fogcast.engine.games import DEFAULT_BUDGET, Games
 from fogcast.engine.replies import Reply
 from fogcast.errors import FogcastError, fault, unknown
-from fogcast.game import Side
+from fogcast.game import SIDES, Side
+from fogcast.live.miaosuan import read_setup
 from fogcast.sources import open_scenario
 from fogcast.tracker import Tracker
 from fogcast.validation import invalid
@@ -120,7 +122,18 @@ class Engine:
         return self.template.on(scenario if dataset is None else dataset)
 
     def _miaosuan_scenario(self, setup: dict[str, Any], side: Side | None) -> tuple[Hashable, Tracker, Side]:
-        raise NotImplementedError
+        if side is not None:
+            setup = {"faction": SIDES.index(side)} | setup
+        try:
+            scenario, faction = read_setup(setup)
+        except FogcastError as error:
+            field = (error.field or "setup_info").replace("setup_info", "miaosuan", 1)
+            raise fault(field, str(error).removeprefix(f"{error.field}: ")) from None
+        if side not in (None, faction):
+            raise fault("side", f"it is {side}, but `miaosuan.faction` says {faction}")
+        content = pydantic_core.to_json([setup.get(key) for key in ("scenario", "basic_data", "see_data")])
+        source = hashlib.sha256(content).digest()
+        return source, self.games.template(source, lambda: self.template.on(scenario)), faction
 
 
 def _stamp(path: Path) -> Hashable:

@@ -1,12 +1,12 @@
 """Whether an observation can belong to a game: the one statement of it, for objects, dictionaries and the engine."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields
 from functools import partial
 from typing import Any
 
 from ..errors import FogcastError, fault, unknown
-from ..game import SIDES, Contact, Hit, Observation, PieceState, Roster, Scenario, Shot, Side, other
+from ..game import SIDES, Contact, Hit, Observation, PieceState, Roster, Scenario, Shot, Side, Wound, other
 from ..game.names import named_piece, piece_name
 from ..game.pieces import MAX_STRENGTH
 from ..game.scenario import MAX_OBJECTIVES, MAX_PIECES
@@ -18,8 +18,9 @@ MAX_TICK = 10**9
 MAX_POINTS = 1000
 MAX_FATIGUE = 100
 MAX_SHOTS = 10_000
+MAX_SCORE = 10**15
 
-KEYS = ("stage", "own", "seen", "destroyed", "objectives", "visible", "shots", "tick", "contacts", "hits")
+KEYS = tuple(field.name for field in fields(Observation))
 ATTRIBUTE_READERS: dict[str, Callable[[Any, str], Any]] = {
     "strength": partial(amount, most=MAX_STRENGTH),
     "points": partial(measure, most=MAX_POINTS),
@@ -47,8 +48,7 @@ def checked(scenario: Scenario, side: Side, given: Any, previous: Observation | 
     scenario = _joined(scenario, side, own, "own")
     scenario = _joined(scenario, other(side), seen, "seen")
     ours, theirs = scenario.rosters[side], scenario.rosters[other(side)]
-    return scenario, replace(
-        given,
+    return scenario, Observation(
         stage=stage,
         tick=tick,
         own=own,
@@ -59,6 +59,8 @@ def checked(scenario: Scenario, side: Side, given: Any, previous: Observation | 
         shots=_each(given.shots, "shots", MAX_SHOTS, _shot, theirs, ours),
         hits=_each(given.hits, "hits", MAX_SHOTS, _hit, ours, theirs),
         contacts=_each(given.contacts, "contacts", MAX_PIECES, _contact, scenario),
+        wounds=_each(given.wounds, "wounds", MAX_SHOTS, _wound, theirs),
+        remaining=None if given.remaining is None else measure(given.remaining, "remaining", MAX_SCORE),
     )
 
 
@@ -67,7 +69,7 @@ def _as_observation(given: Any) -> Observation:
         return given
     if not isinstance(given, Mapping):
         raise expected("observation", "an Observation or a dictionary", given)
-    return Observation(**dict(zip(KEYS, fields_of(given, KEYS, required=2))))
+    return Observation(*fields_of(given, KEYS, required=2))
 
 
 def _time(scenario: Scenario, given: Observation, previous: Observation | None) -> tuple[int, int | None]:
@@ -191,6 +193,12 @@ def _hit(given: Any, number: int, shooters: Roster, targets: Roster) -> Hit:
         named_piece(targets, target, f"hits.{number}.target").name,
         amount(loss, f"hits.{number}.loss", MAX_STRENGTH),
     )
+
+
+def _wound(given: Any, number: int, targets: Roster) -> Wound:
+    target, loss = _record(given, f"wounds.{number}", Wound._fields, required=2)
+    name = named_piece(targets, target, f"wounds.{number}.target").name
+    return Wound(name, amount(loss, f"wounds.{number}.loss", MAX_STRENGTH))
 
 
 def _contact(given: Any, number: int, scenario: Scenario) -> Contact:

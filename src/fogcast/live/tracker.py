@@ -13,8 +13,12 @@ from ..belief.rules import Rules
 from ..errors import FogcastError, fault, unknown
 from ..game import SIDES, Game, Observation, Scenario, Side
 from ..game.pieces import MAX_STAGES
+from ..model.actions import Action, NextActions
+from ..model.trail import Trail
+from ..model.win import WinChance
 from .checks import MAX_TICK, checked
 from .ground import Placed, placed
+from .miaosuan import Memory, read_observation, read_setup
 from .values import amount
 
 log = logging.getLogger("fogcast")
@@ -34,24 +38,41 @@ class NamedPredictor(Protocol):
 class LiveTracker:
     """All of a tracker but the opening of files. No state is changed in place, so a copy shares every array."""
 
-    def __init__(self, scenario: Scenario, model: NamedPredictor, side: Side = "red", sight: str = "game") -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        model: NamedPredictor,
+        side: Side = "red",
+        sight: str = "game",
+        wins: WinChance | None = None,
+        actions: NextActions | None = None,
+    ) -> None:
+        """`wins` and `actions` are needed only if they are to have learnt from replays."""
         scenario.vision(sight)
-        self._listed_scenario, self.model, self.sight = scenario, model, sight
+        self._first_scenario, self.model, self.sight = scenario, model, sight
+        self._wins, self._actions = wins or WinChance(scenario), actions or NextActions(scenario)
         self._begin(side, ())
+
+    @classmethod
+    def from_miaosuan(cls: type[Self], setup_info: Mapping[str, Any], **options: Any) -> Self:
+        """From the dictionary that a Miaosuan bot's `setup` receives. `options` are the constructor's."""
+        scenario, side = read_setup(setup_info)
+        return cls(scenario, side=side, **options)
 
     def _begin(self, side: Side, earlier: Sequence[Game]) -> None:
         """`earlier` are the opponent's games, oldest first."""
         if not isinstance(side, str) or side not in SIDES:
             raise unknown("side", side, SIDES, "side")
         self.side = side
-        self.scenario = self._listed_scenario  # it grows when a piece joins
+        self.scenario = self._first_scenario  # it grows when a piece joins
         self.observation: Observation | None = None
         self.remembered = len(earlier)
         self._predictor = self.model.predictor
         self._state = self._predictor.start(side, sight=self.sight, history=earlier)
+        self._trail = Trail.first(side)
         self._belief: Belief | None = None
         self._forecast: tuple[Horizon, Belief] | None = None  # the latest, since several questions may be put to it
-        self._platform_memory: Any = None
+        self._platform_memory: Memory | None = None
 
     def copy(self: Self) -> Self:
         """An independent tracker at the same point of the game. No array is copied."""
@@ -70,18 +91,15 @@ class LiveTracker:
         """
         scenario, memory = self.scenario, self._platform_memory
         if isinstance(observation, Mapping) and "operators" in observation:
-            scenario, observation, memory = self._read_platform(observation)
+            scenario, observation, memory = read_observation(scenario, self.side, observation, memory)
         scenario, observation = checked(scenario, self.side, observation, self.observation)
         predictor, state = (self._predictor, self._state) if scenario is self.scenario else self._adopted(scenario)
         state = predictor.update(state, observation)
-        belief = predictor.belief(state)
+        belief, trail = predictor.belief(state), self._trail.then(observation)
 
-        self.scenario, self.observation, self._platform_memory = scenario, observation, memory
+        self.scenario, self.observation, self._trail, self._platform_memory = scenario, observation, trail, memory
         self._predictor, self._state, self._belief, self._forecast = predictor, state, belief, None
         return belief
-
-    def _read_platform(self, observation: Mapping[str, Any]) -> tuple[Scenario, Observation, Any]:
-        raise NotImplementedError
 
     def _adopted(self, larger: Scenario) -> tuple[Predictor, Any]:
         """The predictor and its state, for a roster that new pieces have joined."""
@@ -130,6 +148,16 @@ class LiveTracker:
             field = "stages" if ticks is None else "ticks"
             raise fault(field, f"{self.model.name} forecasts only to the end of the enemy's next stage") from None
         return forecast(self._state, stages=stages, ticks=ticks)
+
+    def win_chance(self) -> float:
+        """That this side wins, with a draw as half."""
+        if self._wins.scenario is not self.scenario:
+            self._wins = self._wins.on(self.scenario)
+        return self._wins.chance(self._trail)
+
+    def next_actions(self, count: int = 3) -> list[Action]:
+        """(piece, action, probability) of what players did next in such a position, the likeliest first."""
+        return self._actions.on(self.scenario).top(self._trail, count)
 
     def in_sight(self, piece: str | int, hex: Any = None, side: Side | None = None) -> dict[str, np.ndarray]:
         """By sight class, [rows, cols] bool: where `piece`, on `hex`, would see an unconcealed piece."""
