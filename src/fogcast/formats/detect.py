@@ -1,8 +1,9 @@
 """Telling formats apart by their files."""
 
+import codecs
 import itertools
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -66,14 +67,15 @@ def find_sources(
 ) -> Found:
     """The games under `paths`. `scenario` is a `Scenario`, or the path of Miaosuan's own scenario file."""
     files = [file for file in _files(paths) if file not in (board, scenario)]
+    named = set(paths)  # one by one, as against found in a folder
     folders = defaultdict(list)
     for file in files:
         if file.name.lower() in FILE_NAMES:
             folders[file.parent].append(file)
     exports = [Tables(its) for its in folders.values()]
     if openers := _aagws(paths, files, exports, board, filters):
-        named = [file for file in files if file in paths and not _is_aagws(file)]
-        return Found(openers, [f"{file}: not one of AAGWS's files, which the others are" for file in named])
+        others = [file for file in files if file in named and not _is_aagws(file)]
+        return Found(openers, [f"{file}: not one of AAGWS's files, which the others are" for file in others])
 
     found = Found(unread=_unzipped(files))
     zips, tables = [], []
@@ -83,7 +85,7 @@ def find_sources(
             found.unread.append(message)
         elif suffix == ".zip":
             zips.append(file)
-        elif suffix in TABLE_SUFFIXES or (file in paths and suffix not in (".json", ".toml", ".npz")):
+        elif suffix in TABLE_SUFFIXES or (file in named and suffix not in (".json", ".toml", ".npz")):
             tables.append(file)
     maps = [board] if board else [file for file in files if file.name.lower() == "basic.json"]
     has_positions = isinstance(scenario, Scenario) and any(map(is_positions, tables))
@@ -119,21 +121,21 @@ def _aagws(
 def _unzipped(files: list[Path]) -> list[str]:
     """A message for each of Miaosuan's replays that is not in its zip: one list of frames, or a folder of frames."""
     replays = []
-    frames = defaultdict(list)
+    frames: Counter[Path] = Counter()  # by folder
     for file in files:
-        if file.suffix.lower() in (".json", "") and len(frames[file.parent]) < 3:
-            head = head_of(file, _SNIFFED).removeprefix(b"\xef\xbb\xbf").lstrip()
+        if file.suffix.lower() in (".json", "") and frames[file.parent] < 2:
+            head = head_of(file, _SNIFFED).removeprefix(codecs.BOM_UTF8).lstrip()
             if all(key in head for key in _FRAME_KEYS):
-                (replays if head.startswith(b"[") else frames[file.parent]).append(file)
-    # A scenario or a sample observation has a frame's keys too, and lies beside zips; frames are numbered.
-    for folder, its_frames in frames.items():
-        has_zips = (
-            any(file.parent == folder and file.suffix.lower() == ".zip" for file in files) if its_frames else True
-        )
-        if not has_zips and len(its_frames) > 1:
-            replays.append(folder)
+                if head.startswith(b"["):
+                    replays.append(file)
+                else:
+                    frames[file.parent] += 1
+    # A scenario and a sample observation have a frame's keys too, but they lie beside the zips or the map.
+    others = {file.parent for file in files if file.suffix.lower() == ".zip" or file.name.lower() == "basic.json"}
+    zipped = {file.with_suffix("") for file in files if file.suffix.lower() == ".zip"}
+    replays += [folder for folder, count in frames.items() if count > 1 and not (zipped and folder in others)]
     advice = "give the zip that it came in, or zip it again"
-    return [f"{path}: an unzipped Miaosuan replay; {advice}" for path in replays]
+    return [f"{path}: an unzipped Miaosuan replay; {advice}" for path in replays if path.parent / path.stem not in zipped]
 
 
 def _why_none(paths: Sequence[Path], unread: list[str], aagws_folders: list[Path], tables: list[Path]) -> str:

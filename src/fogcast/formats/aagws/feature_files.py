@@ -45,10 +45,16 @@ def read_view(planes_path: Path, values_path: Path, size: int) -> PublishedView:
     hexes = _own_hexes(planes_path, planes, size, bits[..., ALIVE_BIT] != 0)
     held = values[:, OBJECTIVE_VALUES].reshape(frames, 2, 2)
     holders = np.where(held.any(axis=2), held.argmax(axis=2), -1)
-    masks = np.zeros((frames, len(MASK_PLANES) * size), bool)
-    column = planes.column + run.start - MASK_PLANES.start * size
-    masks[planes.row[column >= 0], column[column >= 0]] = True
-    return PublishedView(stage, hexes, bits, holders, masks.reshape(frames, -1, size), int(values[0, -1]))
+    return PublishedView(stage, hexes, bits, holders, _masks(planes, size), int(values[0, -1]))
+
+
+def _masks(planes: Entries, size: int) -> np.ndarray:
+    """[frames, 2, hexes]"""
+    first, width = (MASK_PLANES.start - OWN_PLANES.start) * size, len(MASK_PLANES) * size
+    places = planes.row.astype(np.intp) * width + (planes.column - first)
+    masks = np.zeros(planes.rows * width, bool)
+    masks[places[planes.column >= first]] = True
+    return masks.reshape(planes.rows, len(MASK_PLANES), size)
 
 
 def _stages(path: Path, flags: np.ndarray) -> np.ndarray:

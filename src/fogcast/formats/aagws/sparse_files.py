@@ -61,10 +61,12 @@ def _entries(arrays: "_Arrays", width: int, most_rows: int, run: range) -> Entri
     if across.dtype.kind not in "iu" or ((across < 0) | (across >= (rows if layout == "csc" else width))).any():
         raise ValueError("its `indices` lie outside the matrix")
     line = np.arange(len(lines)).repeat(np.diff(bounds))
+    if not np.isfinite(value).all():
+        raise ValueError("a value is missing (NaN) or infinite")
+    if layout == "csc" and value.all():
+        return Entries(int(rows), across, line, value)
     row, column = (across, line) if layout == "csc" else (line, across.astype(np.intp) - run.start)
     kept = (value != 0) & (column >= 0) & (column < len(run))
-    if not np.isfinite(value[kept]).all():
-        raise ValueError("a value is missing (NaN) or infinite")
     return Entries(int(rows), row[kept], column[kept], value[kept])
 
 
