@@ -12,6 +12,7 @@ from .legality import Breach, Rule, breaches
 from .scenario import Scenario
 
 SAMPLE = 12  # games with a breach, and as many without, on which other readings are tried
+BATCH_STATES = 100_000
 MOST_LINES = 30
 MOSTLY = 0.8  # of the breaches, for a reading to be worth naming
 WORDING: dict[Rule, str] = {
@@ -36,27 +37,39 @@ class Audit:
     """`add` each game, then read `lines`. Its memory does not grow with the games."""
 
     def __init__(self) -> None:
-        self.by_piece: Counter[str] = Counter()  # such as "red tank"
-        self._counts: Counter[tuple[str, Rule]] = Counter()
+        self._counts: Counter[tuple[str, Rule]] = Counter()  # by piece, such as "red tank", and rule
         self._examples: dict[tuple[str, Rule], str] = {}
         self._faulty: list[Played] = []
         self._sound: list[Played] = []
+        self._unchecked: list[Played] = []  # all of one scenario
+        self._unchecked_states = 0
 
     def add(self, scenario: Scenario, game: Game) -> None:
-        found = breaches(scenario, game)
+        if self._unchecked and (scenario is not self._unchecked[0][0] or self._unchecked_states > BATCH_STATES):
+            self._check()
+        self._unchecked.append((scenario, game))
+        self._unchecked_states += game.hexes.size
+
+    def _check(self) -> None:
+        scenario = self._unchecked[0][0]
+        found = breaches(scenario, *(game for _, game in self._unchecked))
         for breach in found:
             piece = scenario.pieces[breach.column]
-            name = f"{piece.side} {piece.name}"
-            self.by_piece[name] += 1
-            self._counts[name, breach.rule] += 1
-            if (name, breach.rule) not in self._examples:
-                self._examples[name, breach.rule] = _example(scenario, game, breach)
-        sample = self._faulty if found else self._sound
-        if len(sample) < SAMPLE:
-            sample.append((scenario, game))
+            subject = f"{piece.side} {piece.name}", breach.rule
+            self._counts[subject] += 1
+            if subject not in self._examples:
+                self._examples[subject] = _example(scenario, breach)
+        faulty = {breach.game for breach in found}
+        for _, game in self._unchecked:
+            sample = self._faulty if game.id in faulty else self._sound
+            if len(sample) < SAMPLE:
+                sample.append((scenario, game))
+        self._unchecked, self._unchecked_states = [], 0
 
     def lines(self) -> list[str]:
         """One for each piece and rule, the commonest first, then what would explain them. None if all is legal."""
+        if self._unchecked:
+            self._check()
         lines = []
         for (name, rule), count in self._counts.most_common(MOST_LINES):
             times = "once, in" if count == 1 else f"{count:,} times, first in"
@@ -98,17 +111,18 @@ class Audit:
         return total
 
 
-def _example(scenario: Scenario, game: Game, breach: Breach) -> str:
+def _example(scenario: Scenario, breach: Breach) -> str:
     board, piece = scenario.board, scenario.pieces[breach.column]
     origin, hex = scenario.board.unflat(breach.origin), scenario.board.unflat(breach.hex)
     start, end = (
         f"{scenario.hex_number(*place):04d}" if scenario.numbering == "printed" else str(place)
         for place in (origin, hex)
     )
-    where = f"game {game.id}, stage {breach.stage}"
+    where = f"game {breach.game}, stage {breach.stage}"
     if breach.rule == "reach":
-        distance = board.distance(breach.origin, breach.hex)
-        return f"{where}: from {start} to {end}, {distance} hexes away, on {piece.movement:g} movement points"
+        distance = int(board.distance(breach.origin, breach.hex))
+        away = "1 hex" if distance == 1 else f"{distance} hexes"
+        return f"{where}: from {start} to {end}, {away} away, on {piece.movement:g} movement points"
     if breach.rule in ("immobile", "turn"):
         return f"{where}: from {start} to {end}"
     if breach.rule == "terrain":

@@ -1,4 +1,4 @@
-"""From a game's rows, each a change to one piece, to frames that hold every piece."""
+"""From games' rows, each a change to one piece, to frames that hold every piece."""
 
 from typing import NamedTuple
 
@@ -14,13 +14,19 @@ NO_ROW = -1
 
 
 class Timeline(NamedTuple):
-    stage: np.ndarray  # [frames] each stage has an opening frame with no row, and then those that its rows make
+    """The games' frames end to end. Each stage has an opening frame with no row, and then those that its rows make."""
+
+    game: np.ndarray  # [frames]
+    stage: np.ndarray  # [frames]
+    opening: np.ndarray  # [frames] bool
     frame_of: np.ndarray  # [rows]
 
 
 def timeline(rows: Rows, columns: np.ndarray) -> Timeline:
     """Rows of one stage and `frame` make one frame. With no `frame`, a piece's next row begins the next frame."""
-    stage, frame = rows["stage"], rows["frame"]
+    played = rows["stage"][np.diff(rows["game"], append=-1) != 0]  # [games] stages
+    earlier_stages = np.cumsum(played) - played  # [games]
+    stage, frame = earlier_stages[rows["game"]] + rows["stage"], rows["frame"]  # counted on through the games
     begins = np.concatenate([[True], (stage[1:] != stage[:-1]) | (frame[1:] != frame[:-1])])
     by_piece = np.argsort(columns, kind="stable")
     same_piece = columns[by_piece[1:]] == columns[by_piece[:-1]]
@@ -34,7 +40,9 @@ def timeline(rows: Rows, columns: np.ndarray) -> Timeline:
         if earlier >= began:
             begins[row], began = True, row
     stages = np.sort(np.concatenate([np.arange(1, stage[-1] + 1), stage[begins]]))
-    return Timeline(stages.astype(np.int16), np.cumsum(begins) - 1 + stage)
+    game = earlier_stages.searchsorted(stages) - 1
+    opening = np.diff(stages, prepend=0) > 0
+    return Timeline(game, (stages - earlier_stages[game]).astype(np.int16), opening, np.cumsum(begins) - 1 + stage)
 
 
 class Frames:
@@ -42,7 +50,8 @@ class Frames:
 
     def __init__(self, rows: Rows, cast: Cast) -> None:
         self.rows, self.cast, self.scenario = rows, cast, cast.scenario
-        self.stage, self.frame_of = timeline(rows, cast.column)
+        self.game, self.stage, self.opening, self.frame_of = timeline(rows, cast.column)
+        self.first_row = rows["game"].searchsorted(self.game)[:, None]  # [frames, 1] of the frame's game
         if len(self.stage) * len(self.scenario.pieces) > MAX_STATES:
             raise rows.error(0, f"game: its frames times its pieces pass the limit of {MAX_STATES:,}")
         self.said = self._said()  # [rows] a flat hex, DESTROYED or WAITING
@@ -57,18 +66,19 @@ class Frames:
         self.attributes = self._attributes()
 
     def _said(self) -> np.ndarray:
-        """Only a strength of 0 destroys, or a blank hex with nothing in its row to say that the piece lives."""
+        """Only a strength of 0 destroys, or a blank hex in a row that gives no strength."""
         rows, strength = self.rows, self.rows["strength"]
-        lives = (rows["hex_is"] == ABSENT) | (strength > 0) | (self.cast.carrier != UNKNOWN)
+        lives = (rows["hex_is"] == ABSENT) | (strength > 0)
         flat = rows["row"] * self.scenario.board.cols + rows["col"]
         said = np.where(rows["hex_is"] == GIVEN, flat, np.where(lives, WAITING, DESTROYED))
         return np.where(strength == 0, DESTROYED, said)
 
     def _first_rows(self) -> np.ndarray:
-        """[pieces] the first row that puts it on the map, or NO_ROW."""
+        """[games, pieces] the first row that puts it on the map, or NO_ROW."""
         on_map = np.flatnonzero((self.said >= 0) | self.rides)[::-1]
-        first_rows = np.full(len(self.scenario.pieces), NO_ROW)
-        first_rows[self.cast.column[on_map]] = on_map  # of several for one piece, the last assigned stays
+        first_rows = np.full((self.game[-1] + 1, len(self.scenario.pieces)), NO_ROW)
+        # Of several for one piece, the last assigned stays.
+        first_rows[self.rows["game"][on_map], self.cast.column[on_map]] = on_map
         return first_rows
 
     def _before_arrival(self, first_rows: np.ndarray) -> np.ndarray:
@@ -76,15 +86,17 @@ class Frames:
         pieces, column = self.scenario.pieces, self.cast.column
         early = self.rows["stage"] < np.array([piece.arrives for piece in pieces])[column]
         startless = np.array([not piece.starts for piece in pieces])[column]
-        comes_later = np.arange(len(self.rows)) < first_rows[column]
-        never_came = first_rows[column] == NO_ROW
-        return (comes_later | never_came) & early | comes_later & startless
+        first_row = first_rows[self.rows["game"], column]
+        comes_later = np.arange(len(self.rows)) < first_row
+        return (comes_later & (early | startless)) | (early & (first_row == NO_ROW))
 
     def _latest(self, counts: np.ndarray) -> np.ndarray:
         """[frames, pieces] the piece's last row so far, among those where `counts`; or NO_ROW."""
         latest = np.full((len(self.stage), len(self.scenario.pieces)), NO_ROW, np.int32)
         latest[self.frame_of[counts], self.cast.column[counts]] = np.flatnonzero(counts)
-        return np.maximum.accumulate(latest, axis=0, out=latest)
+        np.maximum.accumulate(latest, axis=0, out=latest)
+        latest[latest < self.first_row] = NO_ROW
+        return latest
 
     def _placed(self, first_rows: np.ndarray) -> np.ndarray:
         """[frames, pieces] where a piece is before any row of its own: on its start, from the stage that it arrives.
@@ -92,15 +104,16 @@ class Frames:
         Its first row shows that start if it lies in its zone or, where it has none, is of the stage that it arrives.
         """
         pieces = self.scenario.pieces
-        starts = np.full(len(pieces), WAITING, np.int32)
+        starts = np.full(first_rows.shape, WAITING, np.int32)  # [games, pieces]
         for roster in self.scenario.rosters.values():
             for piece, column, zone in zip(roster.pieces, roster.columns, roster.zones):
-                row = first_rows[column]
                 if len(zone) == 1:
-                    starts[column] = zone[0]
-                elif row != NO_ROW and (self.said[row] in zone if zone else self.rows["stage"][row] == piece.arrives):
-                    starts[column] = self.said[row]
-        return np.where(self.stage[:, None] >= [piece.arrives for piece in pieces], starts, WAITING)
+                    starts[:, column] = zone[0]
+                    continue
+                row = first_rows[:, column]
+                shows_start = np.isin(self.said[row], zone) if zone else self.rows["stage"][row] == piece.arrives
+                starts[:, column] = np.where(shows_start & (row != NO_ROW), self.said[row], WAITING)
+        return np.where(self.stage[:, None] >= [piece.arrives for piece in pieces], starts[self.game], WAITING)
 
     def _astray(self) -> np.ndarray:
         astray = np.zeros(len(self.rows), bool)
@@ -109,7 +122,8 @@ class Frames:
         now = self.hexes[frame, carrier]
         # The carrier's own row may come further down: after the boarding, or for the same step.
         boards_first = (self.latest[frame, carrier] > rows) & (hex == self.hexes[frame - 1, carrier])
-        listed_first = hex == self.hexes[np.minimum(frame + 1, len(self.stage) - 1), carrier]
+        goes_on = np.append(~self.opening[1:], False)  # [frames] the next frame is of the same stage
+        listed_first = hex == self.hexes[frame + goes_on[frame], carrier]
         astray[rows] = (hex != now) & (now != DESTROYED) & ~boards_first & ~listed_first
         return astray
 
@@ -122,9 +136,11 @@ class Frames:
     def _check(self) -> None:
         rows, column = self.rows, self.cast.column
         before, after = self.hexes[self.frame_of - 1, column], self.hexes[self.frame_of, column]
-        dead = np.logical_or.accumulate(self.hexes == DESTROYED, axis=0)
+        frames = np.arange(len(self.stage), dtype=np.int32)[:, None]
+        last_dead = np.maximum.accumulate(np.where(self.hexes == DESTROYED, frames, -1), axis=0)
+        dead = last_dead >= self.game.searchsorted(self.game)[:, None]
         for row in np.flatnonzero(dead[self.frame_of, column] & (after >= 0)):
-            raise rows.error(row, self._revival(int(column[row]), int(dead[:, column[row]].argmax())))
+            raise rows.error(row, self._revival(column[row], last_dead[self.frame_of[row], column[row]]))
         self.hexes[dead] = DESTROYED  # a later row with no hex leaves it so
 
         red_may, blue_may = (own_stages(self.scenario, side, rows["stage"]) for side in SIDES)

@@ -1,7 +1,9 @@
 """The games in a CSV of positions."""
 
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +12,21 @@ import numpy as np
 from fogcast.errors import FogcastError
 from fogcast.formats.hex_columns import ROW_AND_COL, written_place
 from fogcast.formats.plain.frames import Frames
-from fogcast.formats.plain.names import Cast, cast_of, choice
+from fogcast.formats.plain.names import cast_of, choice
 from fogcast.formats.plain.rows import EMPTY, GIVEN, REQUIRED, Positions, Rows
 from fogcast.formats.sheet import Sheet
 from fogcast.formats.source import Source
-from fogcast.game import ATTRIBUTES, SIDES, UNKNOWN, WAITING, Game, Scenario
+from fogcast.game import ATTRIBUTES, DESTROYED, SIDES, UNKNOWN, WAITING, Game, Scenario
 from fogcast.game.audit import REREADINGS
 from fogcast.game.game import CARRIER
 
 MAX_ATTRIBUTE = 1000
 RESULTS = (*SIDES, "draw")
 NO_PLAYER = ("NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "-")  # in this case, since Nan is a name
+ASTRAY = "a passenger is listed away from its carrier, so it is taken to have got off"
+ABOARD_A_WRECK = "a passenger is listed aboard a destroyed carrier, so it is destroyed too"
+BLANK_ABOARD = "a passenger has a blank hex and no strength, so it is destroyed; give its hex or strength if it lives"
+NO_HEX = "a piece lives but has no hex, so it is off the map until it has one"
 
 
 def is_positions(path: Path) -> bool:
@@ -36,40 +42,63 @@ def open_plain(path: Path, scenario: Scenario) -> Source:
     return _Reader(Positions(path, scenario.numbering), scenario).source
 
 
+def _bounds(game: np.ndarray) -> list[int]:
+    """Where each game begins in a sorted array of them, and where the last ends."""
+    return game.searchsorted(np.arange(game[-1] + 2)).tolist()
+
+
 class _Reader:
+    """Short games are slow one by one, so those of a batch are made together when its first is asked for."""
+
     def __init__(self, positions: Positions, scenario: Scenario) -> None:
         self.positions, self.scenario = positions, scenario
-        readers = {game: partial(self.read, game) for game in positions.games}
+        readers = {game: partial(self.read, game, batch) for batch in positions.batches() for game in batch}
         self.source = Source("plain CSV", scenario, readers, notes=positions.notes)
+        self._made: dict[str, tuple[Game, Scenario]] = {}
         self._noted: set[str] = set()
 
-    def read(self, id: str) -> tuple[Game, Scenario]:
+    def read(self, id: str, batch: list[str]) -> tuple[Game, Scenario]:
         """The game, and the scenario with the pieces that joined in it."""
+        if id == batch[0] and len(batch) > 1:
+            with suppress(FogcastError):  # then each is made alone, and only the bad ones fail
+                self._made = self._make(batch)
         try:
-            rows = self.positions.rows(id)
-            self._check_numbers(rows)
-            cast = cast_of(self.scenario, rows)
-            frames, about = Frames(rows, cast), self._about(rows, cast)
+            return self._made.pop(id, None) or self._make([id])[id]
         except FogcastError as error:
             place = "" if str(error).startswith(str(self.positions.path)) else f"{self.positions.path}: "
             raise FogcastError(f"{place}{error} [game {id[:80]}]") from None
-        self._report(id, rows, frames)
 
-        opening = np.diff(frames.stage, prepend=0) > 0
-        span = self.scenario.ticks_per_stage
-        stage_ends = frames.stage.astype(np.int32) * (span or 0)
-        game = Game(
-            id=id,
-            stage=frames.stage,
-            scored=opening if span else ~opening,
-            hexes=frames.hexes,
-            attributes=frames.attributes,
-            holders=np.full((len(opening), len(self.scenario.objectives)), UNKNOWN, np.int8),
-            shots=np.zeros((0, 4), np.int32),
-            tick=np.where(opening, stage_ends - span, stage_ends - 1) if span else None,
-            **about,
-        )
-        return game, cast.scenario
+    def _make(self, ids: list[str]) -> dict[str, tuple[Game, Scenario]]:
+        rows = self.positions.rows(ids)
+        self._check_numbers(rows)
+        cast = cast_of(self.scenario, rows)
+        if len(ids) > 1 and cast.scenario is not self.scenario:
+            return {}  # the pieces that join belong to one game each
+        frames = Frames(rows, cast)
+        span = self.scenario.ticks_per_stage or 0
+        stage_ends = frames.stage.astype(np.int32) * span
+        ticks = np.where(frames.opening, stage_ends - span, stage_ends - 1)
+        scored = frames.opening if span else ~frames.opening
+        holders = np.full((len(ticks), len(self.scenario.objectives)), UNKNOWN, np.int8)
+
+        made = {}
+        row_spans, frame_spans = (pairwise(_bounds(game)) for game in (rows["game"], frames.game))
+        for id, (start, stop), frame_span in zip(ids, row_spans, frame_spans):
+            own = slice(*frame_span)
+            game = Game(
+                id=id,
+                stage=frames.stage[own],
+                scored=scored[own],
+                hexes=frames.hexes[own],
+                attributes=frames.attributes[own],
+                holders=holders[own],
+                shots=np.zeros((0, 4), np.int32),
+                tick=ticks[own] if span else None,
+                **self._about(rows.part(start, stop), cast.side[start:stop]),
+            )
+            made[id] = game, cast.scenario
+        self._report(ids[0], rows, frames)
+        return made
 
     def _check_numbers(self, rows: Rows) -> None:
         limits = {"stage": (1, self.scenario.stages)} | dict.fromkeys(ATTRIBUTES[:CARRIER], (0, MAX_ATTRIBUTE))
@@ -108,7 +137,7 @@ class _Reader:
 
         return read_dates(self.positions.texts("started"))
 
-    def _about(self, rows: Rows, cast: Cast) -> dict[str, Any]:
+    def _about(self, rows: Rows, sides: np.ndarray) -> dict[str, Any]:
         """The winner, the players and the start, as `Game`'s fields."""
         about: dict[str, Any] = {}
         for row, _ in rows.texts("winner"):
@@ -116,7 +145,7 @@ class _Reader:
             if winner and about.setdefault("winner", winner) != winner:
                 raise rows.error(row, f"winner: {winner}, but an earlier row of the game has {about['winner']}")
         for index, side in enumerate(SIDES):
-            for _, player in rows.texts("player", cast.side == index):
+            for _, player in rows.texts("player", sides == index):
                 if player not in NO_PLAYER:
                     about[f"{side}_player"] = player
         for row, text in rows.texts("started"):
@@ -131,21 +160,17 @@ class _Reader:
         cast, rides = frames.cast, frames.rides
         after = frames.hexes[frames.frame_of, cast.column]
         oddities = {
-            "passengers listed away from their carriers, and so taken to have got off": frames.astray,
-            "passengers listed aboard destroyed carriers, and so destroyed": rides & (after < 0) & (after != WAITING),
-            "rows with no hex for a piece that lives, which is off the map until its next hex": (
-                (frames.said == WAITING) & (after == WAITING) & ~rides
-            ),
+            ASTRAY: frames.astray,
+            ABOARD_A_WRECK: rides & (after == DESTROYED),
+            BLANK_ABOARD: (cast.carrier != UNKNOWN) & (frames.said == DESTROYED) & (rows["strength"] != 0),
+            NO_HEX: (frames.said == WAITING) & (after == WAITING) & ~rides,
         }
         for what, where in oddities.items():
             if count := int(where.sum()):
                 self.source.mended[what] += count
                 row = int(where.argmax())
                 piece = cast.scenario.pieces[cast.column[row]]
-                self._note(
-                    what,
-                    f"{rows.path}, row {rows['line'][row]} ({piece.side} {piece.name}), is the first of the {what}.",
-                )
+                self._note(what, f"{rows.path}, row {rows['line'][row]}, {piece.side} {piece.name}: {what}.")
         for piece in cast.scenario.pieces[len(self.scenario.pieces) :]:
             name = f"{piece.side} {piece.name}"
             self._note(name, f"{name} is not in the roster, and joins as a {piece.kind} (first in game {id}).")

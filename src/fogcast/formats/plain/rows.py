@@ -22,13 +22,14 @@ OPTIONAL: dict[str, type] = {name: bool if name in FLAGS else int for name in AT
 OPTIONAL |= {"carrier": str, "kind": str, "frame": int, "winner": str, "player": str, "started": datetime}
 EMPTY = -(2**31)  # a cell with no value
 MOST_NOTES = 20
+BATCH_ROWS = 8000
 # What a row says of its piece's hex.
 GIVEN, BLANK, ABSENT = range(3)
 
 
 @dataclass(frozen=True)
 class Rows:
-    """One game's, in order of stage, frame and line."""
+    """Some games', in order of game, stage, frame and line."""
 
     path: Path
     columns: dict[str, np.ndarray]  # each [rows]: those that the file has, and `line`, `row`, `col` and `hex_is`
@@ -39,6 +40,9 @@ class Rows:
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.columns[name] if name in self.columns else np.full(len(self), EMPTY)
+
+    def part(self, start: int, stop: int) -> "Rows":
+        return Rows(self.path, {name: values[start:stop] for name, values in self.columns.items()}, self.words)
 
     def texts(self, name: str, among: np.ndarray | bool = True) -> Iterator[tuple[int, str]]:
         """Each different text of a column, in order, with the first row that has it."""
@@ -130,18 +134,29 @@ class Positions:
         groups = np.split(order, np.flatnonzero(np.diff(game[order])) + 1)
         return {self.words[game[rows[0]]]: rows for rows in sorted(groups, key=lambda rows: rows[0])}
 
-    @property
-    def games(self) -> list[str]:
-        return list(self._rows_of)
+    def batches(self) -> Iterator[list[str]]:
+        """The games in order, some thousands of rows at a time."""
+        batch: list[str] = []
+        length = 0
+        for game, rows in self._rows_of.items():
+            if batch and length + len(rows) > BATCH_ROWS:
+                yield batch
+                batch, length = [], 0
+            batch.append(game)
+            length += len(rows)
+        yield batch
 
-    def rows(self, game: str) -> Rows:
-        """Raises the game's first fault, if it has any."""
-        rows = self._rows_of[game]
+    def rows(self, games: list[str]) -> Rows:
+        """Their `game` is a place in `games`. Raises the first fault in them, if they have any."""
+        groups = [self._rows_of[game] for game in games]
+        rows = np.concatenate(groups)
         if self._faults and (lines := self._faults.keys() & self.columns["line"][rows].tolist()):
             raise FogcastError(self._faults[min(lines)])
+        game = np.repeat(np.arange(len(games)), [len(group) for group in groups])
         keys = [self.columns[name][rows] for name in ("frame", "stage") if name in self.columns]
-        rows = rows[np.lexsort(keys)]
-        return Rows(self.path, {name: values[rows] for name, values in self.columns.items()}, self.words)
+        rows = rows[np.lexsort([*keys, game])]
+        columns = {name: values[rows] for name, values in self.columns.items()}
+        return Rows(self.path, columns | {"game": game}, self.words)
 
     def texts(self, name: str) -> list[str]:
         """The different ones that a column has."""
