@@ -7,9 +7,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 import fogcast
-from aagws_files import journeys, log_of, position, write_csv, write_feature_files, write_map, write_raw_tables
+from aagws_files import (
+    journeys,
+    log_of,
+    position,
+    start_rows,
+    write_csv,
+    write_feature_files,
+    write_map,
+    write_raw_tables,
+)
 from commands import command
 from fogcast import Dataset, FogcastError, PieceState, observe
 from fogcast.dataset import splits
@@ -68,6 +78,67 @@ def test_one_bad_game_is_skipped_and_named(copy, tmp_path, damage):
 def test_a_pickle_in_a_feature_file_is_not_loaded(copy, tmp_path):
     np.savez(next((copy / FEATURES).glob("*@G.npz")), format=np.array([{}], object))
     assert "a pickle, which is never loaded" in import_games([copy], tmp_path / "d").skipped[0]
+
+
+def resave(path, change):
+    sparse.save_npz(path, change(sparse.load_npz(path)))
+
+
+def flip_a_byte(path):
+    content = bytearray(path.read_bytes())
+    content[content.index(b"indices.npy") + 100] ^= 1
+    path.write_bytes(content)
+
+
+def without_row(matrix):
+    matrix = matrix.tolil()
+    matrix[3] = 0
+    return matrix.tocsc()
+
+
+@pytest.mark.parametrize(
+    ("kinds", "damage", "message"),
+    [
+        ("S", lambda path: resave(path, lambda matrix: sparse.csc_array(matrix.shape)), "row 1, plane 1"),
+        ("S", lambda path: resave(path, lambda matrix: matrix * 0.0), "row 1, plane 1"),
+        ("S", lambda path: resave(path, without_row), "row 4, plane 1"),
+        ("S", lambda path: resave(path, lambda matrix: matrix * np.nan), "NaN"),
+        ("G", lambda path: resave(path, lambda matrix: sparse.csc_array(matrix.shape)), "row 1, stage"),
+        ("SG", lambda path: resave(path, without_row), "row 4, stage"),
+        ("S", flip_a_byte, "damaged"),
+    ],
+)
+def test_missing_values_in_a_feature_file_destroy_nothing(copy, tmp_path, kinds, damage, message):
+    for path in (copy / FEATURES).glob(f"*室2_*red2blue@[{kinds}].npz"):
+        damage(path)
+    report = import_games([copy], tmp_path / "d")
+    assert report.written.added == 3 and "室2_" in report.skipped[0] and message in report.skipped[0]
+
+
+def test_feature_files_saved_another_way_give_the_same_games(original, copy, tmp_path):
+    for number, path in enumerate((copy / FEATURES).iterdir()):
+        matrix = sparse.load_npz(path).astype(np.float32)
+        sparse.save_npz(path, matrix.tocsr() if number % 2 else matrix, compressed=number % 3 == 0)
+    import_games([original[0]], tmp_path / "first")
+    import_games([copy], tmp_path / "second")
+    for first, second in zip(Dataset(tmp_path / "first").games(), Dataset(tmp_path / "second").games(), strict=True):
+        assert_same_game(first, second)
+
+
+def test_games_of_one_name_in_two_folders_are_both_imported(original, tmp_path):
+    root, scenario, games = original
+    for folder, game in zip("ab", games):
+        write_feature_files(tmp_path / folder, scenario, replace(game, id=ID, winner="red"))
+    report = import_games([tmp_path / "a", tmp_path / "b"], tmp_path / "d", root / "data/map/map83.csv")
+    assert Dataset(tmp_path / "d").ids() == [ID, f"{ID} (2)"] and "Different games have the id" in report.notes[0]
+
+
+def test_end_tables_that_lack_a_piece_do_not_overrule_the_result(original, tmp_path):
+    root, scenario, games = original
+    write_feature_files(tmp_path / "in", scenario, replace(games[0], winner="blue"))
+    write_csv(tmp_path / "in/object1.csv", start_rows(scenario, ID)[:6])  # red's alone
+    report = import_games([tmp_path / "in"], tmp_path / "d", root / "data/map/map83.csv")
+    assert Dataset(tmp_path / "d").game(ID).winner == "blue" and any("lack a piece" in each for each in report.mended)
 
 
 def test_a_missing_map_and_an_empty_folder_are_named(copy, tmp_path):
@@ -158,6 +229,24 @@ def test_the_three_filters_count_what_they_drop(original, tmp_path):
 def test_a_bad_row_is_named(original, tmp_path):
     with pytest.raises(FogcastError, match=r"actionrecord\.csv, row 2, ObjID: no piece has the id 199"):
         import_log(original, tmp_path, {ID: [*EIGHT_KINDS, action(5, 1, 99, (0, 0))]})
+
+
+def test_a_bad_cell_costs_only_its_own_game(original, tmp_path):
+    bad = [*EIGHT_KINDS[:5], EIGHT_KINDS[5] | {"ObjPos": "#N/A"}]
+    report, dataset = import_log(original, tmp_path, {"1 s a": EIGHT_KINDS, "2 s b": bad}, filters=Filters(0, 0, 0))
+    assert dataset.ids() == ["1 s a"] and "actionrecord.csv, row 2, ObjPos" in report.skipped[0]
+
+
+def test_a_missing_strength_in_the_log_is_no_death(original, tmp_path):
+    rows = [*EIGHT_KINDS[:5], EIGHT_KINDS[5] | {"TarBlood": "#N/A"}]
+    game = import_log(original, tmp_path, {ID: rows})[1].game(ID)
+    assert game.hexes[-1, 2] == 16 * 51 + 24 and game.attributes[-1, 2, 0] == 2
+
+
+def test_games_whose_names_differ_only_in_the_middle_stay_apart(original, tmp_path):
+    logs = {"1 north room": EIGHT_KINDS[:3], "1 south room": EIGHT_KINDS}
+    _, dataset = import_log(original, tmp_path, logs, filters=Filters(0, 0, 0))
+    assert {game.id: game.stage[-1] for game in dataset.games()} == {"1 north room": 1, "1 south room": 4}
 
 
 def test_simulated_games_survive_the_raw_tables(original, tmp_path):

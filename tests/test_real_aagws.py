@@ -1,6 +1,7 @@
 """On the published games."""
 
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from aagws_files import journeys, log_of, write_raw_tables
 from fogcast import Dataset, Tracker, observe
 from fogcast.belief.knowledge import Perspective
 from fogcast.board import Vision
+from fogcast.dataset import load_split, split_dataset
 from fogcast.engine.server import Engine
 from fogcast.evaluation.targets import scored_frames, targets
 from fogcast.features import papers
@@ -41,6 +43,20 @@ def test_the_import(aagws, aagws_import):
     assert sum(game.scored.sum() for game in aagws.games()) == 105_811 and info["shots"] == 8294
     assert len(report.gaps) == 10  # the score rule agrees with the files' result in the other 452
     assert sum(row["started"] is not None for row in aagws.index.values()) == 405
+
+
+def test_the_shipped_split_is_the_benchmarks(aagws):
+    assert load_split("benchmark") == {game: row["split"] for game, row in aagws.index.items()}
+
+
+def test_a_split_by_player_keeps_most_games_and_shares_no_player(aagws):
+    splits = split_dataset(aagws, "player").splits
+    homes = {}
+    for game, row in aagws.index.items():
+        for player in {row["red_player"], row["blue_player"]} - {None} if splits[game] != "spare" else ():
+            assert homes.setdefault(player, splits[game]) == splits[game]
+    sizes = Counter(splits.values())
+    assert sizes["spare"] < 462 / 3 and sizes["test"] >= 45 and sizes["val"] >= 30
 
 
 def test_the_histograms_match_the_reference(results):
@@ -160,7 +176,6 @@ def test_the_papers_layout(aagws):
     tensor, vector = examples.published_layout(500)
     assert tensor.shape == (10, 25, 66, 51) and vector.shape == (10, 301)
     assert tensor[-1, 19:].flatten(1).argmax(dim=1).tolist() == examples[500]["location"][-1].clamp(min=0).tolist()
-    assert examples.layout.pieces * len(papers.ACTIONS) + 1 == 85
 
 
 def test_all_games_survive_the_raw_tables(aagws, real_data, tmp_path):

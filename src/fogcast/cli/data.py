@@ -65,11 +65,15 @@ def import_(
 ) -> None:
     """Turn outside files into a dataset; the format is told from the files."""
     from fogcast.dataset import load_split
+    from fogcast.files import decoding
     from fogcast.formats.aagws.raw import Filters
     from fogcast.workflows.importing import import_games
 
-    splits, filters = load_split(split) if split else None, Filters(min_stages, min_actions, min_losses)
+    with decoding(encoding) as encodings:
+        splits = load_split(split) if split else None
+    filters = Filters(min_stages, min_actions, min_losses)
     report = import_games(paths, out, board, scenario, splits, append, seed, filters, encoding)
+    report.notes += encodings
     say("\n".join(report.lines(out)))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fogcast.board import TERRAINS, Board, SightTable
+from fogcast.board import Board, SightTable
 from fogcast.board.sight_table import MODES
 from fogcast.board.terrain import OPTIONAL_ARRAYS
 from fogcast.dataset.manifest import BoardFacts
@@ -37,8 +37,6 @@ def board_from(table: pl.DataFrame, facts: BoardFacts) -> Board:
     flat = table["row"].to_numpy() * cols + table["col"].to_numpy()
     if len(table) != rows * cols or not np.array_equal(flat, np.arange(len(table))):
         raise Changed("board", f"it has {len(table):,} rows, not one for each hex of a {rows} x {cols} map")
-    if facts.terrains[: len(TERRAINS)] != TERRAINS or len(set(facts.terrains)) < len(facts.terrains):
-        raise Changed("board", f"the manifest's `board.terrains` must begin {', '.join(TERRAINS)}, and repeat none")
     optional = [name for name in (*OPTIONAL_ARRAYS, "step_cost") if name in table.columns]
     arrays: dict[str, Any] = arrays_of(
         "board", table.select(coded_or_blank("terrain", facts.terrains), *ALWAYS_KEPT, *optional)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from fogcast.board import MAX_SIDE, TERRAINS, Layout
 from fogcast.errors import FogcastError
@@ -24,6 +24,13 @@ class BoardFacts(BaseModel):
     cols: Annotated[int, Field(ge=1, le=MAX_SIDE)] | None = None
     layout: Layout = "odd-r"
     terrains: Annotated[tuple[str, ...], Field(max_length=127)] = TERRAINS
+
+    @field_validator("terrains")
+    @classmethod
+    def _extends_the_usual(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if names[: len(TERRAINS)] != TERRAINS or len(set(names)) < len(names):
+            raise ValueError(f"must begin {', '.join(TERRAINS)}, and repeat none")
+        return names
 
 
 class Manifest(BaseModel):

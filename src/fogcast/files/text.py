@@ -58,9 +58,7 @@ def decode(data: bytes, source: object) -> str:
     """By its byte order mark, or else as the user said, or else as UTF-8, or else by a guess."""
     choice = _choice.get(_Choice())
     marked = next((name for mark, name in MARKS.items() if data.startswith(mark)), None)
-    # TOML is UTF-8 by its own rules, whatever the tables beside it are.
-    is_sound_toml = str(source).lower().endswith(".toml") and _as_utf8(data) is not None
-    if (encoding := marked or choice.named) and (marked or not is_sound_toml):
+    if encoding := marked or (None if _is_standard(data, source) else choice.named):
         try:
             text = data.decode(encoding)
         except UnicodeError as error:
@@ -77,6 +75,11 @@ def decode(data: bytes, source: object) -> str:
     text, name = _guess(data, source)
     choice.tell(source, f"not UTF-8, so read as {name}; if names look wrong, pass --encoding, or save it as UTF-8.")
     return text
+
+
+def _is_standard(data: bytes, source: object) -> bool:
+    """TOML and JSON are UTF-8 by their own rules, whatever the tables beside them are, unless they cannot be."""
+    return str(source).lower().endswith((".toml", ".json")) and b"\0" not in data and _as_utf8(data) is not None
 
 
 def _as_utf8(data: bytes) -> str | None:

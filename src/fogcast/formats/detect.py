@@ -135,7 +135,9 @@ def _unzipped(files: list[Path]) -> list[str]:
     zipped = {file.with_suffix("") for file in files if file.suffix.lower() == ".zip"}
     replays += [folder for folder, count in frames.items() if count > 1 and not (zipped and folder in others)]
     advice = "give the zip that it came in, or zip it again"
-    return [f"{path}: an unzipped Miaosuan replay; {advice}" for path in replays if path.parent / path.stem not in zipped]
+    return [
+        f"{path}: an unzipped Miaosuan replay; {advice}" for path in replays if path.parent / path.stem not in zipped
+    ]
 
 
 def _why_none(paths: Sequence[Path], unread: list[str], aagws_folders: list[Path], tables: list[Path]) -> str:
