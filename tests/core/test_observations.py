@@ -13,7 +13,8 @@ from fogcast.belief.rules import Rules
 from fogcast.board import Sight
 from fogcast.errors import FogcastError
 from fogcast.game import Contact, Hit, Objective, Observation, Piece, PieceState, Scenario, Shot
-from fogcast.live.checks import ATTRIBUTE_READERS, KEYS, checked
+from fogcast.live.checks import KEYS, checked
+from fogcast.live.states import ATTRIBUTE_READERS
 from fogcast.live.tracker import LiveTracker
 from support import board_of
 

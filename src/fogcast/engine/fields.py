@@ -5,7 +5,8 @@ from typing import Any
 from fogcast.game import SIDES
 from fogcast.game.pieces import MAX_NAME, MAX_STAGES, MAX_STRENGTH
 from fogcast.game.scenario import MAX_OBJECTIVES, MAX_PIECES
-from fogcast.live.checks import MAX_FATIGUE, MAX_POINTS, MAX_SCORE, MAX_SHOTS, MAX_TICK
+from fogcast.live.checks import MAX_SCORE, MAX_SHOTS, MAX_TICK
+from fogcast.live.states import MAX_FATIGUE, MAX_POINTS
 
 Schema = dict[str, Any]
 

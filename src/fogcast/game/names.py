@@ -20,7 +20,7 @@ def piece_name(given: Any, field: str = "piece") -> str:
 
 
 def named_piece(roster: Roster, given: Any, field: str = "piece") -> Piece:
-    name = piece_name(given, field)
+    name = given if type(given) is str else piece_name(given, field)
     if name not in roster.index:
         raise fault(field, unknown("piece", name, roster.names))
     return roster.pieces[roster.index[name]]

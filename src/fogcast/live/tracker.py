@@ -1,6 +1,5 @@
 """Following one game from one side, given a scenario and a model."""
 
-import copy
 import inspect
 import logging
 from collections.abc import Mapping, Sequence
@@ -76,7 +75,9 @@ class LiveTracker:
 
     def copy(self: Self) -> Self:
         """An independent tracker at the same point of the game. No array is copied."""
-        return copy.copy(self)
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def new_game(self: Self, side: Side) -> Self:
         """A tracker at the start of another game, without loading the model again."""
@@ -90,7 +91,7 @@ class LiveTracker:
         A bad one raises `FogcastError` and changes nothing.
         """
         scenario, memory = self.scenario, self._platform_memory
-        if isinstance(observation, Mapping) and "operators" in observation:
+        if type(observation) is not Observation and isinstance(observation, Mapping) and "operators" in observation:
             scenario, observation, memory = read_observation(scenario, self.side, observation, memory)
         scenario, observation = checked(scenario, self.side, observation, self.observation)
         predictor, state = (self._predictor, self._state) if scenario is self.scenario else self._adopted(scenario)

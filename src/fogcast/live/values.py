@@ -1,6 +1,7 @@
 """Single values as bots have them: in NumPy's types or Python's, from objects or from JSON.
 
 Each reader takes the value and the name of its field, and returns it in Python's own types or raises `FogcastError`.
+They run on every update, so each looks for the usual type first.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -24,21 +25,33 @@ def inside(outer: str, error: FogcastError) -> FogcastError:
     return FogcastError(f"{outer}.{error}", f"{outer}.{error.field}")
 
 
+def unchanged(given: Any, before: Any) -> bool:
+    """Most of an observation is as it was, and needs no second check."""
+    try:
+        return type(given) is type(before) and given == before
+    except ValueError:  # it holds an array
+        return False
+
+
 def amount(given: Any, field: str, most: int, least: int = 0) -> int:
+    if type(given) is int and least <= given <= most:
+        return given
     number = whole(given, field)
     require_within(field, number, least, most)
     return number
 
 
 def measure(given: Any, field: str, most: float) -> float:
-    if not isinstance(given, Real) or isinstance(given, bool):
+    if type(given) not in (float, int) and (not isinstance(given, Real) or isinstance(given, bool)):
         raise expected(field, "a number", given)
     require_within(field, given, 0, most)  # type: ignore[arg-type]
     return float(given)
 
 
 def flag(given: Any, field: str) -> bool:
-    if isinstance(given, bool | np.bool_ | Real) and given in (0, 1):
+    if type(given) is bool:
+        return given
+    if isinstance(given, np.bool_ | Real) and given in (0, 1):
         return bool(given)
     raise expected(field, "true or false", given)
 
@@ -54,11 +67,12 @@ def listed(given: Any, field: str, most: int) -> Collection[Any]:
     """A list, tuple, set or array; None is an empty one."""
     if given is None:
         return ()
-    if type(given) not in (tuple, list):
-        if isinstance(given, np.ndarray):
-            given = given.tolist()
-        if isinstance(given, str | bytes | Mapping) or not isinstance(given, Collection):
-            raise expected(field, "a list", given)
+    if type(given) in (tuple, list, frozenset) and len(given) <= most:
+        return given
+    if isinstance(given, np.ndarray):
+        given = given.tolist()
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Collection):
+        raise expected(field, "a list", given)
     try:
         require_length(field, given, 0, most)
     except OverflowError:  # a range too long to count
@@ -70,7 +84,7 @@ def keyed(given: Any, field: str) -> Mapping[Any, Any]:
     """A dictionary; None is an empty one."""
     if given is None:
         return {}
-    if not isinstance(given, Mapping):
+    if type(given) is not dict and not isinstance(given, Mapping):
         raise expected(field, "a dictionary", given)
     return given
 
