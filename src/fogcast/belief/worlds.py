@@ -8,6 +8,7 @@ from ..board import Board, Hex
 from ..errors import FogcastError
 from ..game import DESTROYED, UNKNOWN, WAITING, Roster
 from ..game.numbering import whole
+from .lots import INDEPENDENT, ONE_PLAN, Coupling, Lot
 from .presence import ROUNDING, Presence
 
 if TYPE_CHECKING:
@@ -30,36 +31,17 @@ class Worlds(NamedTuple):
         ]
 
 
-class Lot(NamedTuple):
-    """The hexes from which one piece is drawn."""
-
-    hexes: np.ndarray  # [choices] flat
-    held: np.ndarray  # [choices] the running total of their chances, up to 1
-    in_play: float
-
-    @classmethod
-    def of(cls, chances: np.ndarray, in_play: float) -> "Lot":
-        hexes = np.flatnonzero(chances)
-        held = np.cumsum(chances[hexes], dtype=np.float64)
-        if not len(hexes):
-            return cls(np.array([WAITING]), np.ones(1), 0.0)
-        return cls(hexes, held / held[-1], 1.0 if in_play > 1 - 100 * ROUNDING else in_play)
-
-    def draw(self, ranks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """[worlds] a hex or WAITING, for `ranks` [worlds] from 0 to 1."""
-        hexes = self.hexes[np.searchsorted(self.held, ranks)]
-        return hexes if self.in_play == 1 else np.where(rng.random(len(ranks)) < self.in_play, hexes, WAITING)
-
-
 class Sampler:
     """Draws worlds in which nobody is where we would see it or where it cannot stand, and no hex is overfull."""
 
-    def __init__(self, belief: "Belief") -> None:
+    def __init__(self, belief: "Belief", coupling: Coupling | None = None) -> None:
         self.belief, self.roster = belief, belief.roster
+        # Pieces follow one plan only where there is something to plan for.
+        self.coupling = coupling or (ONE_PLAN if belief.scenario.objectives else INDEPENDENT)
         self.hides_passengers = belief.scenario.vision(belief.sight).sight.hides_passengers
         self.allowed = self._allowed()  # [pieces, hexes] bool: where each may be, on its own
         self.presence = Presence(belief, self._lawful_weights())
-        self.lots = [self._lot(piece) for piece in range(len(self.roster))]
+        self.lots = {piece: self._lot(piece) for piece in self.presence.in_play}
 
     def _allowed(self) -> np.ndarray:
         belief = self.belief
@@ -102,7 +84,7 @@ class Sampler:
             in_play = (in_play - aboard) / max(1 - aboard, ROUNDING)
         if in_play > 0 and not alone.any() and piece not in presence.rides:
             alone = self.belief.anywhere(piece)
-        return Lot.of(alone, in_play)
+        return Lot.of(alone, self.belief.scenario.board.cols, in_play)
 
     def draw(self, count: int, seed: int | np.random.Generator | None) -> Worlds:
         count = whole(count, "count")
@@ -117,10 +99,10 @@ class Sampler:
 
     def _draw(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """[worlds, pieces] hexes, and whether each is fixed by a sighting or a contact."""
-        hexes = np.empty((count, len(self.roster)), np.int32)
-        ranks = rng.random(hexes.shape)
-        for piece, lot in enumerate(self.lots):
-            hexes[:, piece] = lot.draw(ranks[:, piece], rng)
+        hexes = np.full((count, len(self.roster)), WAITING, np.int32)
+        ranks = self.coupling.ranks(count, self.roster.kind, rng)
+        for piece, lot in self.lots.items():
+            hexes[:, piece] = lot.draw(ranks[piece], rng)
         fixed = np.zeros(hexes.shape, bool)
         fixed[:, list(self.belief.seen)] = True
         if (claims := self.presence.claims) is not None:
@@ -174,10 +156,10 @@ class Sampler:
         for piece in sorted(standing, key=lambda piece: (not fixed[piece], len(self.lots[piece].hexes))):
             room = self.allowed[piece] & (crowd < limit)
             if crowd[world[piece]] >= limit and not fixed[piece] and room.any():
-                chances = self.presence.alone(piece) * room
+                chances = self.presence.alone(piece).astype(np.float64) * room
                 if not chances.any():  # the belief offers no hex with room, so take the nearest that has some
                     distance = np.where(room, board.distances_from(world[piece]), np.inf)
                     chances = distance == distance.min()
-                world[piece] = Lot.of(chances, 1).draw(rng.random(1), rng)[0]
+                world[piece] = rng.choice(board.size, p=chances / chances.sum())
                 world[(carrier == piece) & ~fixed] = world[piece]
             crowd[world[piece]] += 1
