@@ -147,7 +147,7 @@ def cross_validated_win(dataset: fogcast.Dataset, _: list[Game]) -> None:
         for number, game in list(enumerate(games))[fold::FOLDS]:
             for side in SIDES if game.winner in SIDES else ():
                 for trail in list(win.positions(scenario, game, side))[:-1]:
-                    chances = [logistic.win_chance((side, trail.observation)), *(each.chance(trail) for each in models)]
+                    chances = [logistic.win_chance((side, trail.now(scenario))), *(each.chance(trail) for each in models)]
                     rows.append((number, log_loss(np.clip(chances, 0.001, 0.999), game.winner == side)))
     numbers, losses = map(np.array, zip(*rows))
     for column, name in enumerate(("logistic", "no games", "5 games", "20 games", "all games")):

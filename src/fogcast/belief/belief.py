@@ -109,6 +109,7 @@ class Belief(Mapping[str, PieceBelief]):
         if weights.dtype != np.float32:
             weights = weights.astype(np.float64, copy=False)
         totals = weights.sum(axis=1).tolist()
+        least_total = NO_WEIGHT if weights.dtype == np.float32 else 1e-300
         negative = (weights < 0).any(axis=1).tolist() if not weights.min(initial=0) >= 0 else None
         rows = np.zeros(shape, np.float32)
         for piece, total in enumerate(totals):
@@ -121,7 +122,7 @@ class Belief(Mapping[str, PieceBelief]):
                 raise FogcastError(f"the predictor gave NaN or infinite weights for {name!r}")
             elif negative and negative[piece]:
                 raise FogcastError(f"the predictor gave negative weights for {name!r}")
-            elif total < NO_WEIGHT:  # the evidence contradicts itself
+            elif total < least_total:  # the evidence contradicts itself
                 rows[piece] = self.anywhere(piece)
             else:
                 np.divide(weights[piece], total, out=rows[piece])

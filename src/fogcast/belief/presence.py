@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 TINY = 1e-12
 ROUNDING = 1e-6  # what is left of a float32 probability when itself is taken from it
 ASSIGNMENTS = 4000  # of pieces to contacts, drawn to learn which pieces are contacts together
+FEW_CONTACTS = 6  # with more, assignments are slow to draw, and too many to tell apart
 MOST_CASES = 128  # over which an answer is averaged
 FITTING_ROUNDS = 5
 
@@ -82,9 +83,10 @@ class Presence:
     def _is_claimed(self) -> np.ndarray:
         """[assignments, pieces] bool: whether the piece is a contact, in joint assignments drawn at random."""
         assert self.claims is not None
-        drawn = self.claims.draw(ASSIGNMENTS, np.random.default_rng(0))
-        is_claimed = np.zeros((ASSIGNMENTS, len(self.roster) + 1), bool)  # the last is for contacts that nobody can be
-        is_claimed[np.arange(ASSIGNMENTS)[:, None], np.maximum(drawn, -1)] = True
+        count = ASSIGNMENTS if len(self.claims.hexes) <= FEW_CONTACTS else MOST_CASES
+        drawn = self.claims.draw(count, np.random.default_rng(0))
+        is_claimed = np.zeros((count, len(self.roster) + 1), bool)  # the last is for contacts that nobody can be
+        is_claimed[np.arange(count)[:, None], np.maximum(drawn, -1)] = True
         return is_claimed[:, :-1]
 
     @cached_property
@@ -94,7 +96,7 @@ class Presence:
         if len(cases) > MOST_CASES:
             return self._is_claimed[:MOST_CASES], np.full(MOST_CASES, 1 / MOST_CASES)
         # Correct the luck of the draw, by scaling the cases until each piece is a contact as often as it should be.
-        chances = counts / ASSIGNMENTS
+        chances = counts / counts.sum()
         for _ in range(FITTING_ROUNDS):
             for is_contact, wanted in zip(cases.T, 1 - self.unclaimed):
                 if is_contact.any() and not is_contact.all():

@@ -15,7 +15,6 @@ from .action_inputs import Choices, Position
 from .action_labels import ACTIONS, Log, action_names, label_count
 from .choices import chances, fitted
 from .lessons import Arrays, Learner, in_order, packed, spread_over, unpacked
-from .standing import opening_observation
 from .trail import Trail
 
 STIFFNESS = 3.0  # of the hold that the simulated games have on each weight
@@ -137,7 +136,7 @@ class NextActions(Learner[Habits]):
 
     def _own_stage(self, trail: Trail) -> list[Observation]:
         """The side's present stage so far, or the opening of its next; nothing if it has none left."""
-        observations = trail.this_stage() or [opening_observation(self.scenario, trail.side)]
+        observations = trail.this_stage() or [trail.now(self.scenario)]
         now = observations[-1]
         if self.scenario.moves(trail.side, now.stage):
             return observations

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..game import Observation, Piece, PieceState, Scenario, Side, other
+from ..game import Piece, Scenario, Side, other
 from .trail import Enemy, Trail
 
 NEAR, WITHIN_A_MOVE = 2, 6  # hexes over which being close to an objective falls off
@@ -23,27 +23,20 @@ class Force(NamedTuple):
     hexes: list[int]  # flat, of those pieces whose place we know, or once knew
 
 
-def opening_observation(scenario: Scenario, side: Side) -> Observation:
-    """What stands in for a game that has had no observation yet."""
-    pieces = scenario.rosters[side].pieces
-    placed = [piece for piece in pieces if piece.listed and piece.arrives == 1 and piece.starts]
-    return Observation(1, {piece.name: PieceState(piece.starts[0]) for piece in placed})
-
-
 def _worth(piece: Piece, strength: float, by_value: bool) -> float:
     return strength * (piece.value if by_value else 1)
 
 
 def own_force(scenario: Scenario, trail: Trail, by_value: bool = True) -> Force:
-    observation = trail.observation
+    observation = trail.now(scenario)
     whole, left, count, hexes = 0.0, 0.0, 0, []
     for piece in scenario.rosters[trail.side].pieces:
-        state = observation.own.get(piece.name) if observation else None
+        state = observation.own.get(piece.name)
         if state or piece.listed:
             whole += _worth(piece, piece.strength, by_value)
         if state:
             hexes.append(scenario.board.flat(state.hex))
-        elif not piece.listed or (observation and piece.arrives <= observation.stage):
+        elif not piece.listed or piece.arrives <= observation.stage:
             continue
         left += _worth(piece, piece.strength if state is None or state.strength is None else state.strength, by_value)
         count += 1
@@ -51,7 +44,8 @@ def own_force(scenario: Scenario, trail: Trail, by_value: bool = True) -> Force:
 
 
 def enemy_force(scenario: Scenario, trail: Trail, by_value: bool = True) -> Force:
-    destroyed = trail.observation.destroyed if trail.observation else ()
+    observation = trail.now(scenario)
+    destroyed = observation.destroyed
     whole, left, count, hexes = 0.0, 0.0, 0, []
     for piece in scenario.rosters[other(trail.side)].pieces:
         if not (piece.listed or piece.name in trail.enemies or piece.name in destroyed):
@@ -64,8 +58,8 @@ def enemy_force(scenario: Scenario, trail: Trail, by_value: bool = True) -> Forc
             count += 1
             if place := known.hex or (piece.starts and piece.starts[0]):
                 hexes.append(scenario.board.flat(place))
-    if by_value and trail.observation and trail.observation.remaining is not None:
-        left = trail.observation.remaining
+    if by_value and observation.remaining is not None:
+        left = observation.remaining
     return Force(whole, left, count, hexes)
 
 
@@ -100,9 +94,9 @@ class Judge:
 
     def progress(self, trail: Trail) -> float:
         """The share of the game that has been played, counting half of the present stage where there is no clock."""
-        now, span = trail.observation, self.scenario.ticks_per_stage
-        if now is None or now.tick is None or span is None:
-            return ((now.stage if now else 1) - 0.5) / self.scenario.stages
+        now, span = trail.now(self.scenario), self.scenario.ticks_per_stage
+        if now.tick is None or span is None:
+            return (now.stage - 0.5) / self.scenario.stages
         return min(max(now.tick / span, 0), self.scenario.stages - 0.05) / self.scenario.stages
 
     def inputs(self, trail: Trail) -> dict[str, float]:
@@ -115,8 +109,7 @@ class Judge:
     def _measures(self, trail: Trail, to_play: float) -> dict[str, float]:
         scenario, us, them = self.scenario, trail.side, other(trail.side)
         ours, theirs = own_force(scenario, trail, self.by_value), enemy_force(scenario, trail, self.by_value)
-        stage = trail.observation.stage if trail.observation else 1
-        own = list(trail.observation.own.values()) if trail.observation else []
+        now = trail.now(scenario)
         held = objectives_held(scenario, trail, us) - objectives_held(scenario, trail, them)
         # A point of material counts twice: one side loses it and the other gains it.
         material = self.by_value * (2 * (ours.left - theirs.left) - (ours.whole - theirs.whole))
@@ -139,9 +132,9 @@ class Judge:
             "ours within a move": for_objectives * sum(self.within_a_move[hex] for hex in ours.hexes) / size,
             "theirs near": for_objectives * sum(self.near[hex] for hex in theirs.hexes) / size,
             "theirs within a move": for_objectives * sum(self.within_a_move[hex] for hex in theirs.hexes) / size,
-            "suppressed": sum(bool(state.suppressed) for state in own) / size,
-            "aboard": sum(state.carrier is not None for state in own) / size,
-            "moves now": scenario.moves(us, stage) - scenario.moves(them, stage),
+            "suppressed": sum(bool(state.suppressed) for state in now.own.values()) / size,
+            "aboard": sum(state.carrier is not None for state in now.own.values()) / size,
+            "moves now": scenario.moves(us, now.stage) - scenario.moves(them, now.stage),
             "moves last": scenario.moves(us, scenario.stages) - scenario.moves(them, scenario.stages),
             "for objectives": for_objectives,
             "constant": 1.0,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..board import Hex
-from ..game import Hit, Observation, Side
+from ..game import Hit, Observation, PieceState, Scenario, Side
 from ..game.observation import Wound
 
 
@@ -39,9 +39,13 @@ class Trail(NamedTuple):
     def first(cls, side: Side) -> "Trail":
         return cls(side, None, {}, None)
 
-    @property
-    def observation(self) -> Observation | None:
-        return None if self.latest is None else self.latest.observation
+    def now(self, scenario: Scenario) -> Observation:
+        """The latest observation or, before the first, our pieces on their starts."""
+        if self.latest:
+            return self.latest.observation
+        pieces = scenario.rosters[self.side].pieces
+        placed = [piece for piece in pieces if piece.listed and piece.arrives == 1 and piece.starts]
+        return Observation(1, {piece.name: PieceState(piece.starts[0]) for piece in placed})
 
     def then(self, observation: Observation) -> "Trail":
         earlier = self.latest if self.latest and self.latest.observation.stage == observation.stage else None
