@@ -1,7 +1,10 @@
-const BROWSER = `window document location history addEventListener devicePixelRatio atob Blob Response DecompressionStream
-  TextDecoder Path2D ResizeObserver URLSearchParams requestAnimationFrame setTimeout setInterval clearInterval`;
+const BROWSER = `window document location history addEventListener devicePixelRatio atob Blob Response Path2D
+  DecompressionStream TextDecoder ResizeObserver URLSearchParams requestAnimationFrame setTimeout setInterval
+  clearInterval`;
 const RULES = `no-undef no-unused-vars no-redeclare no-const-assign no-dupe-keys no-dupe-class-members no-unreachable
-  no-self-assign no-constant-condition no-eval no-implied-eval no-var prefer-const eqeqeq`;
+  no-self-assign no-constant-condition no-eval no-implied-eval no-var prefer-const eqeqeq no-nested-ternary`;
+// Users' names must never be parsed as markup.
+const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [
   {
@@ -12,8 +15,10 @@ export default [
     },
     rules: {
       ...Object.fromEntries(RULES.split(/\s+/).map((rule) => [rule, "error"])),
-      // Users' names must never be parsed as markup.
-      "no-restricted-properties": ["error", ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property }))],
+      "no-restricted-properties": ["error", ...MARKUP.map((property) => ({ property }))],
+      // The same limits as for the Python.
+      "max-len": ["error", 120],
+      "max-lines": ["error", 250],
     },
   },
 ];

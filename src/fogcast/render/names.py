@@ -82,3 +82,7 @@ def percent(chance: float) -> str:
     if hundredths == 0:
         return "under 0.01%"
     return f"{hundredths / 100:.{1 if hundredths >= ONE_PER_CENT else 2}f}%"
+
+
+def plural(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"

@@ -1,191 +1,190 @@
-/* global Replay, HexMap, SIDES, sharpContext, drawMovesAndShots, drawObjectives, drawCounters, drawTimeline, frameAt */
-/* global byId, fillFixedText, fillPanel, fillTip */
-// State, input and the address.
+/* global MapView, NOBODY, Replay, SIDES, Timeline, byId, countersOf, describeHex, drawBattle, onChoice */
+/* global fillFixedText, fillRosters, fillStory, listenToKeys, loadData, otherSide, readAddress */
+/* global actionOf, shownMoments, writeAddress */
+// The replay's state, and what the user can do to it.
 
-const FRAMES_A_SECOND = 7;
+const STOPS_A_SECOND = 7;
+const PIECES_A_STOP = 24; // play takes several stops at a time where there are more pieces than this
+const ADDRESS_PAUSE = 320; // milliseconds; browsers limit how often the address may change
 
 class App {
   constructor(replay) {
     this.replay = replay;
-    this.map = new HexMap(replay, byId("ground"));
-    this.state = { frame: 0, side: "red", truth: false, piece: -1, hover: -1 };
-    this.drawn = 0;
+    this.state = {};
+    this.map = new MapView(replay.board, this);
+    this.timeline = new Timeline(byId("timeline"), replay);
     fillFixedText(replay);
+    listenToKeys([...this.map.commands, ...this.commands]);
     this.listen();
-    this.listenToMap();
-    this.readAddress();
-    new ResizeObserver(() => this.moveCamera(() => this.steered || this.map.fit(), this.steered)).observe(byId("map"));
+    this.open();
   }
 
-  readAddress() {
-    const address = new URLSearchParams(location.hash.slice(1));
-    const number = (name, otherwise) => (Number.isInteger(parseInt(address.get(name))) ? parseInt(address.get(name)) : otherwise);
-    const side = SIDES.includes(address.get("side")) ? address.get("side") : "red";
-    this.set({ frame: number("frame", 0), side, truth: address.has("truth"), piece: number("piece", -1) });
+  get course() {
+    return this.replay.course(this.state.side, this.state.truth);
   }
 
-  writeAddress() {
-    const { frame, side, truth, piece } = this.state;
-    history.replaceState(null, "", `#frame=${frame}&side=${side}${piece < 0 ? "" : `&piece=${piece}`}${truth ? "&truth" : ""}`);
+  get stop() {
+    return this.course.stopAt[this.state.frame];
+  }
+
+  open() {
+    if (!this.map.steered) this.map.home();
+    this.set(readAddress(this.replay));
   }
 
   set(changes) {
-    const state = { ...this.state, ...changes };
-    state.frame = Math.min(Math.max(state.frame, 0), this.replay.last);
-    if (!(state.piece in this.replay.views[state.side].enemies)) state.piece = -1;
+    const { replay } = this;
+    const before = this.state;
+    const state = { ...before, ...changes };
+    state.frame = Math.min(Math.max(state.frame, 0), replay.lastFrame);
+    if (!(state.piece in replay.rosters[otherSide(state.side)])) state.piece = NOBODY;
+    if (!(state.own in replay.rosters[state.side])) state.own = NOBODY;
     this.state = state;
-    // Browsers limit how often the address may change.
+    if (state.moment?.stop !== this.stop) state.moment = null;
+    // What framed one view must not show in another.
+    if (state.side !== before.side || (before.truth && !state.truth && !this.map.steered)) this.map.home();
     this.addressDue ??= setTimeout(() => {
       this.addressDue = null;
-      this.writeAddress();
-    }, 320);
-    this.draw();
-  }
-
-  moveCamera(move, steered = true) {
-    move();
-    this.steered = steered;
-    this.cameraDue ??= requestAnimationFrame(() => {
-      this.cameraDue = null;
-      this.map.drawGround();
-      this.draw();
-    });
+      writeAddress(replay, this.state);
+    }, ADDRESS_PAUSE);
+    return this.draw();
   }
 
   async draw() {
     const { replay, map, state } = this;
-    const turn = ++this.drawn;
-    const belief = await replay.belief(state.side, state.frame);
-    if (turn !== this.drawn) return; // a later draw has overtaken this one
-    const shows = (frame, column) => state.truth || replay.knows(state.side, frame, column);
-    const hidden = belief.pieces.filter((piece) => piece.hidden);
-    const context = sharpContext(byId("play"));
-    context.save();
-    map.enterWorld(context);
-    map.drawSight(context, (hex) => belief.watches(belief.pieces[state.piece]?.sightClass ?? 0, hex), replay.style.sides[state.side]);
-    map.drawHeat(context, hidden.filter((piece) => state.piece < 0 || piece.index === state.piece));
-    drawMovesAndShots(context, map, state.frame, shows);
-    drawObjectives(context, map, state.frame);
-    if (state.hover >= 0) {
-      const ring = new Path2D();
-      map.trace(ring, state.hover);
-      map.stroke(context, ring, "#171a20", 2);
-    }
-    context.restore();
-    const ghosts = hidden.map((piece) => [replay.views[state.side].enemies[piece.index], { rank: piece.rank, chosen: piece.index === state.piece }]);
-    drawCounters(context, map, state.frame, shows, new Map(ghosts));
-    drawTimeline(byId("timeline"), replay, state.side, state.frame);
-    fillPanel(replay, state, belief);
-    fillTip(map, state, belief, shows);
+    const scene = await replay.scene(state);
+    if (state !== this.state) return; // a later draw has overtaken this one
+    this.scene = scene;
+    map.paint((context) => drawBattle(context, map.camera, scene, replay.pieces), countersOf(scene), actionOf(scene));
+    this.timeline.draw(scene);
+    fillRosters(replay, scene);
+    fillStory(replay, scene);
+  }
+
+  describe(hex) {
+    return describeHex(this.replay, this.scene, hex);
+  }
+
+  goTo(stop, changes = {}) {
+    const { frames, last } = this.course;
+    return this.set({ frame: frames[Math.min(Math.max(stop, 0), last)], ...changes });
+  }
+
+  // The next of `stops` in a direction, if there is one.
+  next(stops, direction) {
+    return direction > 0 ? stops.find((stop) => stop > this.stop) : stops.findLast((stop) => stop < this.stop);
+  }
+
+  stepStage(direction) {
+    this.goTo(this.next(this.course.stageStarts, direction) ?? (direction > 0 ? this.course.last : 0));
+  }
+
+  // To the next of some `happenings`; past the last, round to the first.
+  nextOf(happenings, direction) {
+    const stop = this.next(happenings.map((each) => each.stop), direction);
+    return happenings.find((each) => each.stop === stop) ?? happenings.at(direction > 0 ? 0 : -1);
+  }
+
+  stepMoment(direction) {
+    const moment = this.nextOf(this.course.moments, direction);
+    if (moment) this.showMoment(moment);
+  }
+
+  stepSurprise(direction) {
+    const surprise = this.nextOf(this.course.events.filter((event) => event.kind === "surprise"), direction);
+    if (!surprise) return;
+    this.goTo(surprise.stop);
+    this.map.reveal([surprise.hex]);
+  }
+
+  showMoment(moment) {
+    const changes = { moment };
+    const mover = this.replay.rosters[this.state.side].findIndex((piece) => piece.column === moment.piece);
+    // A reckless move comes with its piece's exposure, which goes again with the next moment.
+    if (moment.kind === "reckless") Object.assign(changes, { own: mover, risk: "exposure" });
+    else if (this.state.moment?.kind === "reckless") changes.own = NOBODY;
+    this.goTo(moment.stop, changes);
+    this.map.reveal(moment.hexes);
+  }
+
+  async chooseEnemy(piece) {
+    await this.set({ piece });
+    const enemy = this.scene.chosenEnemy;
+    this.map.reveal([enemy?.hex, enemy?.guess?.likeliest].filter((hex) => hex >= 0));
+  }
+
+  async chooseOwn(own) {
+    await this.set({ own });
+    const { chosenOwn, risks } = this.scene;
+    this.map.reveal([chosenOwn?.hex, ...(risks?.hexes ?? [])].filter((hex) => hex >= 0));
+  }
+
+  // To the next own piece that is on the map; past the last, to none.
+  stepOwn(direction) {
+    const choices = [NOBODY, ...this.scene.ownPieces.filter((own) => own.hex >= 0).map((own) => own.index)];
+    this.chooseOwn(choices.at((choices.indexOf(this.state.own) + direction) % choices.length));
+  }
+
+  showView(view) {
+    const { truth, review, side } = this.state;
+    if (view === "truth") this.set({ truth: !truth, moment: null });
+    else if (view === "review") this.set({ review: !(review || truth), truth: false, moment: null });
+    else if (view === side) this.set({ truth: false });
+    else this.set({ side: view, truth: false, own: NOBODY, moment: null });
   }
 
   togglePlay() {
     if (this.playing) {
       this.playing = clearInterval(this.playing);
     } else {
-      if (this.state.frame === this.replay.last) this.set({ frame: 0 });
-      const stride = Math.ceil(this.replay.last / 600);
-      this.playing = setInterval(() => (this.state.frame < this.replay.last ? this.step(stride) : this.togglePlay()), 1000 / FRAMES_A_SECOND);
+      if (this.stop === this.course.last) this.goTo(0);
+      const stride = Math.ceil(this.replay.pieces.filter((piece) => piece.listed).length / PIECES_A_STOP);
+      const advance = () => (this.stop < this.course.last ? this.goTo(this.stop + stride) : this.togglePlay());
+      this.playing = setInterval(advance, 1000 / STOPS_A_SECOND);
     }
     byId("toggle").textContent = this.playing ? "Pause" : "Play";
   }
 
-  step(frames) {
-    this.set({ frame: this.state.frame + frames });
-  }
-
-  // To the next of `frames` in a direction; past the last of them, to `otherwise`.
-  jump(frames, direction, otherwise) {
-    const { frame } = this.state;
-    this.set({ frame: (direction > 0 ? frames.find((at) => at > frame) : frames.findLast((at) => at < frame)) ?? otherwise ?? frame });
-  }
-
-  stepStage(direction) {
-    this.jump(this.replay.stageStarts, direction, direction > 0 ? this.replay.last : 0);
-  }
-
-  stepSurprise(direction) {
-    const frames = this.replay.views[this.state.side].surprises;
-    this.jump(frames, direction, frames.at(direction > 0 ? 0 : -1));
-  }
-
-  showView(view) {
-    this.set(view === "truth" ? { truth: !this.state.truth } : { side: view, truth: false });
+  get commands() {
+    const otherRisk = () => (this.state.risk === "exposure" ? "danger" : "exposure");
+    return [
+      { keys: [" "], button: "toggle", run: () => this.togglePlay() },
+      { keys: ["ArrowLeft"], button: "back", run: () => this.goTo(this.stop - 1) },
+      { keys: ["ArrowRight"], button: "on", run: () => this.goTo(this.stop + 1) },
+      { keys: ["Shift ArrowLeft"], button: "back-stage", run: () => this.stepStage(-1) },
+      { keys: ["Shift ArrowRight"], button: "on-stage", run: () => this.stepStage(1) },
+      { keys: ["Home"], run: () => this.goTo(0) },
+      { keys: ["End"], run: () => this.goTo(this.course.last) },
+      { keys: ["m"], button: "next-moment", run: () => this.stepMoment(1) },
+      { keys: ["M"], run: () => this.stepMoment(-1) },
+      { keys: ["n"], run: () => this.stepSurprise(1) },
+      { keys: ["N"], run: () => this.stepSurprise(-1) },
+      { keys: ["o"], run: () => this.stepOwn(1) },
+      { keys: ["O"], run: () => this.stepOwn(-1) },
+      { keys: ["e"], run: () => this.set({ risk: otherRisk() }) },
+      { keys: ["v"], button: "review-all", run: () => this.showView("review") },
+      ...[...SIDES, "truth"].map((view) => ({ keys: [view[0]], run: () => this.showView(view) })),
+      ...Array.from({ length: 10 }, (_, digit) => ({ keys: [`${digit}`], run: () => this.chooseEnemy(digit - 1) })),
+    ];
   }
 
   listen() {
-    const fit = () => this.moveCamera(() => this.map.fit(), false);
-    const zoom = (factor) => () => this.moveCamera(() => this.map.zoom(factor));
-    const help = () => (byId("help").open ? byId("help").close() : byId("help").showModal());
-    // Each row: its keys, its button, and what they do.
-    const commands = [
-      [[" "], "toggle", () => this.togglePlay()],
-      [["ArrowLeft"], "back", () => this.step(-1)],
-      [["ArrowRight"], "on", () => this.step(1)],
-      [["Shift ArrowLeft"], "back-stage", () => this.stepStage(-1)],
-      [["Shift ArrowRight"], "on-stage", () => this.stepStage(1)],
-      [["Home"], null, () => this.set({ frame: 0 })],
-      [["End"], null, () => this.set({ frame: this.replay.last })],
-      [["n"], "surprise", () => this.stepSurprise(1)],
-      [["N"], null, () => this.stepSurprise(-1)],
-      [["+", "="], "zoom-in", zoom(1.3)],
-      [["-"], "zoom-out", zoom(1 / 1.3)],
-      [["f"], "zoom-fit", fit],
-      [["?"], "help-open", help],
-      ...[...SIDES, "truth"].map((view) => [[view[0]], null, () => this.showView(view)]),
-      ...Array.from({ length: 10 }, (_, digit) => [[`${digit}`], null, () => this.set({ piece: digit - 1 })]),
-    ];
-    for (const [, id, run] of commands) byId(id)?.addEventListener("click", run);
-    addEventListener("keydown", (event) => {
-      const key = event.shiftKey && event.key.startsWith("Arrow") ? `Shift ${event.key}` : event.key;
-      const command = commands.find(([keys]) => keys.includes(key));
-      if (!command || event.ctrlKey || event.metaKey || event.altKey || (byId("help").open && key !== "?")) return;
-      event.preventDefault();
-      command[2]();
-    });
-    addEventListener("hashchange", () => this.readAddress());
-    byId("views").addEventListener("click", ({ target }) => target.dataset.view && this.showView(target.dataset.view));
-    byId("pieces").addEventListener("click", ({ target }) => target.value && this.set({ piece: Number(target.value) }));
-    for (const type of ["pointerdown", "pointermove"]) {
-      byId("timeline").addEventListener(type, (event) => {
-        if (!event.buttons) return;
-        event.target.setPointerCapture(event.pointerId);
-        this.set({ frame: frameAt(event.target, this.replay, event.offsetX) });
-      });
-    }
-  }
-
-  // One pointer pans, two pinch, and the wheel zooms.
-  listenToMap() {
-    const { map } = this;
-    const canvas = byId("play");
-    const pointers = new Map();
-    const hover = (hex) => hex !== this.state.hover && this.set({ hover: hex });
-    canvas.addEventListener("pointerdown", (event) => {
-      canvas.setPointerCapture(event.pointerId);
-      pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
-      hover(map.hexAt(event.offsetX, event.offsetY));
-    });
-    canvas.addEventListener("pointermove", ({ pointerId, offsetX: x, offsetY: y }) => {
-      if (!pointers.has(pointerId)) return hover(map.hexAt(x, y));
-      const [oldX, oldY] = pointers.get(pointerId);
-      const other = [...pointers].find(([id]) => id !== pointerId)?.[1];
-      pointers.set(pointerId, [x, y]);
-      this.moveCamera(() => {
-        if (other) return map.zoom(Math.hypot(x - other[0], y - other[1]) / Math.max(Math.hypot(oldX - other[0], oldY - other[1]), 1), ...other);
-        map.x += x - oldX;
-        map.y += y - oldY;
-      });
-    });
-    for (const type of ["pointerup", "pointercancel"]) canvas.addEventListener(type, (event) => pointers.delete(event.pointerId));
-    canvas.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && hover(-1));
-    canvas.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      this.moveCamera(() => map.zoom(Math.exp(-event.deltaY / (event.deltaMode ? 15 : 500)), event.offsetX, event.offsetY));
-    }, { passive: false });
+    onChoice("views", (view) => this.showView(view));
+    onChoice("risks", (risk) => this.set({ risk }));
+    onChoice("pieces", (index) => this.chooseEnemy(Number(index)));
+    onChoice("own", (index) => this.chooseOwn(Number(index) === this.state.own ? NOBODY : Number(index)));
+    onChoice("moments", (index) => this.showMoment(shownMoments(this.scene)[index]));
+    addEventListener("hashchange", () => this.open());
+    const scrub = ({ buttons, pointerId, offsetX }) => {
+      if (!buttons) return;
+      byId("timeline").setPointerCapture(pointerId);
+      this.goTo(this.timeline.stopAt(this.course, offsetX));
+    };
+    byId("timeline").addEventListener("pointerdown", scrub);
+    byId("timeline").addEventListener("pointermove", scrub);
   }
 }
 
-Replay.load(byId("data").textContent).then((replay) => {
-  window.fogcast = new App(replay);
+loadData().then((data) => {
+  window.fogcast = new App(new Replay(data));
 });

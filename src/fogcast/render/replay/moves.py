@@ -1,0 +1,116 @@
+"""A side's own moves: what it risked on each hex in reach, and the moves that had a far safer way."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fogcast.belief import Belief
+from fogcast.belief.threats import Threats
+from fogcast.board.reach import ROUNDING
+from fogcast.errors import FogcastError
+from fogcast.game import Scenario, Side
+from fogcast.render.packing import Blocks, tracks
+from fogcast.render.replay.course import Course
+
+RECKLESS = 0.25  # how much likelier a move must be seen than another way to the same place
+CAUTIONS = (10, 1, 0.25)  # the safest way may take too long, so bolder ones are tried in turn
+NO_LAYER = -1
+
+
+class Risks:
+    """For each own piece, as each of its side's stages begins: its exposure and danger on the hexes in its reach."""
+
+    def __init__(self, scenario: Scenario, side: Side, steps: int) -> None:
+        self.scenario, self.own = scenario, scenario.rosters[side]
+        self.blocks = Blocks()
+        self.offsets = np.full((steps, len(self.own)), NO_LAYER, np.int32)  # [steps, own pieces]
+        self.stages = np.zeros_like(self.offsets)  # [steps, own pieces] when it was worked out
+
+    def note(self, belief: Belief, step: int) -> None:
+        """It is shown from `step` until the next call's."""
+        self.offsets[step:], self.stages[step:] = NO_LAYER, belief.observation.stage
+        # Over the whole map, which costs no more than a part of it, and so once for all pieces that are alike.
+        exposures: dict[Hashable, np.ndarray] = {}
+        dangers: dict[Hashable, np.ndarray] = {}
+        for name, state in belief.observation.own.items():
+            piece = self.own.pieces[self.own.index[name]]
+            looks = piece.seen_as, state.hex if state.concealed else None
+            suffers = looks, piece.kind, piece.travel, state.strength or piece.strength
+            if looks not in exposures:
+                exposures[looks] = belief.exposure(name).ravel()
+            if suffers not in dangers:
+                dangers[suffers] = belief.danger(name).ravel()
+            hexes = self.scenario.reach(piece).of(self.scenario.board.flat(state.hex)).hexes
+            per_cent_seen = np.rint(100 * exposures[looks][hexes])
+            hundredths_lost = np.rint(100 * dangers[suffers][hexes])
+            self.offsets[step:, self.own.index[name]] = self.blocks.add_values(hexes, per_cent_seen, hundredths_lost)
+
+    def for_page(self) -> dict[str, Any]:
+        return {"blocks": self.blocks.packed(), "tracks": tracks(self.offsets, self.stages)}
+
+
+class Move(NamedTuple):
+    """One piece's way through a stage, or up to where it stopped to fire, load or unload."""
+
+    column: int
+    before: int  # the last step at which it had not set out
+    arrived: int  # the step at which it got there
+    path: list[int]  # flat hexes, both ends included
+
+
+class RecklessMove(NamedTuple):
+    move: Move
+    seen: float  # the chance, by the belief before it set out
+    better_path: list[int]
+    better_seen: float
+
+
+def own_moves(scenario: Scenario, side: Side, known: Course) -> list[Move]:
+    """In the order in which they began. One with a jump in it is left out, since its way is not known."""
+    moves = []
+    for column in scenario.rosters[side].columns.tolist():
+        for steps in _runs_of_steps(known, column):
+            path = known.hexes[[steps[0] - 1, *steps], column]
+            is_whole = (scenario.board.distance(path[:-1], path[1:]) == 1).all()
+            if is_whole and path[0] != path[-1]:
+                moves.append(Move(column, int(steps[0]) - 1, int(steps[-1]), path.tolist()))
+    return sorted(moves, key=lambda move: move.before)
+
+
+def _runs_of_steps(known: Course, column: int) -> Iterator[np.ndarray]:
+    """The steps at which a piece enters a hex under its own power, split where a move ends."""
+    hexes, rides = known.hexes[:, column], known.carrier[:, column] >= 0
+    walks = (hexes[1:] != hexes[:-1]) & (hexes[1:] >= 0) & (hexes[:-1] >= 0) & ~rides[1:] & ~rides[:-1]
+    steps = np.flatnonzero(walks) + 1
+    if not len(steps):
+        return
+    load = (known.carrier == column).sum(axis=1)
+    fired = known.stop_at[known.shots[known.shots[:, 1] == column, 0]]
+    halts = np.sort(np.concatenate([fired, np.flatnonzero(np.diff(load)) + 1]))
+    halts_so_far = np.searchsorted(halts, steps, side="right")
+    ends = (np.diff(halts_so_far) > 0) | (np.diff(known.stage[steps]) > 0)
+    yield from np.split(steps, np.flatnonzero(ends) + 1)
+
+
+def reckless(belief: Belief, move: Move) -> RecklessMove | None:
+    """Whether another way to the same place, within the stage, was far less exposed."""
+    board, piece = belief.scenario.board, belief.scenario.pieces[move.column]
+    state = belief.observation.own.get(piece.name)
+    if state is None or board.flat(state.hex) != move.path[0] or len(move.path) <= 2:
+        return None
+    # No way can be safer than its last hex alone, and that is far cheaper to find out than a route.
+    seen, at_least = Threats(belief, piece).seen_on([np.array(move.path[1:]), np.array(move.path[-1:])]).tolist()
+    if seen - at_least < RECKLESS:
+        return None
+    points = piece.movement if state.points is None else state.points
+    for caution in CAUTIONS:
+        try:
+            route = belief.route(piece.name, board.unflat(move.path[-1]), caution)
+        except FogcastError:  # the recorded move broke the rules
+            return None
+        if seen - route.seen < RECKLESS:
+            return None
+        if route.cost <= points + ROUNDING:
+            return RecklessMove(move, seen, [board.flat(place) for place in route.path], route.seen)
+    return None
