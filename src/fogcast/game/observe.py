@@ -98,6 +98,7 @@ class Observer:
         self._own_columns, self._enemy_columns = self.own.columns.tolist(), self.enemy.columns.tolist()
         self._enemy_classes = self.enemy.sight_class.tolist()
         self._views: dict[int, tuple[int, memoryview]] = {}  # column -> its latest hex, and [classes, hexes] from there
+        self._latest: list[tuple[Row, PieceState]] = [((), PieceState((0, 0)))] * len(scenario.pieces)
 
     def seen_in(self, game: Game) -> np.ndarray:
         """[frames, enemy pieces] bool"""
@@ -172,12 +173,16 @@ class Observer:
 
     def _states(self, roster: Roster, columns: list[int], known: Sequence[Row]) -> dict[str, PieceState]:
         """The pieces that are known to be on a hex."""
-        states, cols = {}, self.scenario.board.cols
+        states, latest = {}, self._latest
         for piece, column in zip(roster.pieces, columns):
             row = known[column]
-            if row[0] >= 0:
+            if row[0] < 0:
+                continue
+            if latest[column][0] is not row:
                 carrier = roster.names[row[1 + CARRIER]] if row[1 + CARRIER] >= 0 else None
-                states[piece.name] = _piece_state(cols, row, carrier, None if piece.listed else piece.kind)
+                kind = None if piece.listed else piece.kind
+                latest[column] = row, _piece_state(self.scenario.board.cols, row, carrier, kind)
+            states[piece.name] = latest[column][1]
         return states
 
 

@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 SPAN = 2**64
 MASK = SPAN - 1
-TURN, PLACE, PATH, OPPORTUNITY, SHOT = PURPOSES = range(5)
+TURN, PLACE, OPPORTUNITY, SHOT = PURPOSES = range(4)
 
 
 def seed_from(key: object) -> int:

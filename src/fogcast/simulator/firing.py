@@ -31,28 +31,22 @@ def can_hit(world: World, shooter: Unit, target: Unit) -> bool:
     )
 
 
-def fire_at_will(world: World, shooter: Unit) -> None:
-    """At the weakest enemy that it can hit, and of those the nearest."""
-    view, targets = shooter.profile.views[shooter.hex], []
+def best_target(world: World, shooter: Unit) -> Unit | None:
+    """The weakest enemy that it can hit, and of those the nearest."""
+    view, best = shooter.profile.views[shooter.hex], None
     for enemy in world.sides[1 - shooter.profile.side]:
         # Most enemies are out of sight, which is the quickest thing to check.
         if enemy.hex >= 0 and view[enemy.profile.seen_at + enemy.hex] and can_hit(world, shooter, enemy):
-            targets.append(enemy)
-    if targets:
-        distances = world.tables.distances[shooter.hex]
-        fire(world, shooter, min(targets, key=lambda enemy: (enemy.strength, distances[enemy.hex])))
+            distances = world.tables.distances[shooter.hex]
+            if best is None or (enemy.strength, distances[enemy.hex]) < (best.strength, distances[best.hex]):
+                best = enemy
+    return best
 
 
-def sentries(world: World, mover: Unit) -> list[tuple[Unit, memoryview]]:
-    """The enemies that are ready to fire, each with its view."""
-    enemies = world.sides[1 - mover.profile.side]
-    return [(enemy, enemy.profile.views[enemy.hex]) for enemy in enemies if is_ready(world, enemy)]
-
-
-def take_opportunity(world: World, sentry: Unit, mover: Unit, step: int) -> None:
-    """Perhaps fire at an enemy that has just taken its step number `step`."""
+def take_opportunity(world: World, sentry: Unit, mover: Unit) -> None:
+    """Perhaps fire at an enemy that has just taken a step."""
     if is_ready(world, sentry) and can_hit(world, sentry, mover):
-        roll = world.roll(OPPORTUNITY, sentry, step << 10 | mover.profile.column)
+        roll = world.roll(OPPORTUNITY, sentry, round(20 * mover.points) << 10 | mover.profile.column)
         if roll < OPPORTUNITY_CHANCE * SPAN:
             fire(world, sentry, mover)
 

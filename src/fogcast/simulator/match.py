@@ -1,5 +1,6 @@
 """One game between two players, written down as it is played."""
 
+from array import array
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Protocol
@@ -38,7 +39,8 @@ class Log:
             column, row = unit.profile.column, world.row(unit)
             if row != self.rows[column]:
                 self.rows[column] = row
-                self.changes += (frame, column, *row)
+                self.changes += frame, column
+                self.changes += row
         if world.shots and world.shots[-1] is not self._latest_shot:
             self._latest_shot = world.shots[-1]
             self.shots.append((frame, *world.shots[-1]))
@@ -46,7 +48,7 @@ class Log:
 
     def game(self, id: str, **about: Any) -> Game:
         frames = np.array(self.frames, np.int32)
-        changes = np.array(self.changes, np.int32).reshape(-1, 2 + len(self.rows[0]))
+        changes = np.frombuffer(array("i", self.changes), np.int32).reshape(-1, 2 + len(self.rows[0]))
         latest = np.zeros((len(frames), len(self.rows)), np.intp)  # [frames, pieces] the change in force
         latest[changes[:, 0], changes[:, 1]] = np.arange(len(changes))
         np.maximum.accumulate(latest, out=latest)
@@ -121,5 +123,5 @@ def play(scenario: Scenario, red: Player, blue: Player, seed: int | str = 0, **a
     """`about` sets the game's `id` and players' names."""
     match = Match(scenario, {"red": red, "blue": blue}, seed)
     match.run()
-    winner = winner_of(dict(zip(SIDES, match.world.score())))
+    winner = winner_of({"red": match.world.margin(0), "blue": 0})
     return match.log.game(about.pop("id", f"simulated-{seed}"), winner=winner, **about)

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator
 
-from fogcast.board.reach import ROUNDING
-from fogcast.simulator.dice import PATH
-from fogcast.simulator.firing import fire_at_will, is_ready, sentries, take_opportunity
+from fogcast.simulator.firing import best_target, fire, is_ready, take_opportunity
+from fogcast.simulator.paths import VARIANTS, Path
 from fogcast.simulator.world import Command, Unit, World
-
-Path = list[tuple[int, float]]  # each hex entered, with the movement points that are then left
 
 
 def is_pinned(unit: Unit) -> bool:
@@ -15,78 +12,75 @@ def is_pinned(unit: Unit) -> bool:
 
 
 def plan_path(world: World, unit: Unit, command: Command) -> Path:
-    """A cheapest way towards the goal and round enemies, as far as the points go.
-
-    In real time, a step that the points do not cover is noted on the unit, to be finished in the next stage.
-    """
-    profile, here, points = unit.profile, unit.hex, unit.points
-    routes = profile.routes[command.march]
+    profile = unit.profile
+    routes, variant = profile.routes[command.march], (world.luck >> profile.place % 60) % VARIANTS
     blocked = {enemy.hex for enemy in world.sides[1 - profile.side]}
-    luck = world.roll(PATH, unit)
-    toward, unit.toward = unit.toward, None
-    path: Path = []
-    for goal in (command.to,) if command.via is None else (command.via, command.to):
-        route = routes[goal]
-        while here != goal:
-            for steps in route[here]:
-                # Any of the cheapest steps will do.
-                hex, cost = steps[(luck >> len(path) % 48) % len(steps)]
-                if hex in blocked or toward is not None:
-                    hex, cost = _other_step(steps, blocked, toward)
-                if hex >= 0:
-                    break
-            else:
-                return path
-            credit = unit.paid if hex == toward else 0
-            if cost > points + credit + ROUNDING:
-                if world.tables.real_time:
-                    unit.toward, unit.paid = hex, points + credit
-                return path
-            here, points, toward = hex, points - max(cost - credit, 2 * ROUNDING * bool(credit)), None
-            path.append((here, points))
+    first_goal = command.to if command.via is None else command.via
+    path = routes[first_goal].path(unit.hex, unit.points, variant, blocked, unit.begun)
+    if command.via is not None:
+        here, points = (path.hexes[-1], path.points[-1]) if path.hexes else (unit.hex, unit.points)
+        if here == command.via:
+            return path.then(routes[command.to].path(here, points, variant, blocked, None))
     return path
 
 
-def _other_step(steps: list[tuple[int, float]], blocked: set[int], begun: int | None) -> tuple[int, float]:
-    """The step that was begun, or else the first that is free; hex -1 if none is."""
-    free = [step for step in steps if step[0] not in blocked]
-    return min(free, key=lambda step: step[0] != begun, default=(-1, 0))
+def move(world: World, unit: Unit, command: Command) -> None:
+    """By turns, a piece passes through hexes that are full, but does not stop on one."""
+    hexes, points, _ = plan_path(world, unit, command)
+    while hexes and world.tables.scenario.stacking and not world.has_room(unit, hexes[-1]):
+        hexes = hexes[:-1]
+    if unit.carrier is not None and (hexes or world.has_room(unit, unit.hex)):
+        _dismount(world, unit)
+    if hexes:
+        _walk(world, unit, hexes, points, command.march)
 
 
-def move(world: World, unit: Unit, command: Command) -> Iterator[float]:
-    """Move, dismounting first. Before each step it yields the points to be left, so that moves can interleave."""
-    real_time, witness, profile = world.tables.real_time, world.witness, unit.profile
-    path = plan_path(world, unit, command)
-    # By turns a piece passes through full hexes. In real time it may have to stop anywhere, so it enters none.
-    while path and not real_time and not world.has_room(unit, path[-1][0]):
-        path.pop()
+def move_in_real_time(world: World, unit: Unit, command: Command) -> Iterator[float]:
+    """Before each step it yields the share of the stage at which that is due, so that moves can interleave.
+
+    A piece may have to stop anywhere, so it enters no hex that is full. A step may run on into the next stage.
+    """
+    path, unit.begun = plan_path(world, unit, command), None
     if unit.carrier is not None:
-        if (real_time or not path) and not world.has_room(unit, unit.hex):
-            unit.toward = None
+        if not world.has_room(unit, unit.hex):
             return
-        unit.carrier = None
-        if witness:
-            witness.changed(unit)
-    for step, (hex, points) in enumerate(path):
-        yield points
-        if real_time and not _may_go_on(world, unit, hex):
-            unit.toward = None
+        _dismount(world, unit)
+    for hex, points in zip(path.hexes, path.points):
+        yield 1 - points / unit.profile.piece.movement
+        if not _may_go_on(world, unit, hex):
             return
-        if real_time or step == 0:
-            riders, watching = world.passengers(unit), sentries(world, unit)
-        unit.hex, unit.points = hex, points
-        unit.moved, unit.concealed, unit.marching = True, False, command.march
+        _walk(world, unit, (hex,), (points,), command.march)
+    unit.begun = path.unfinished
+
+
+def _dismount(world: World, unit: Unit) -> None:
+    unit.carrier = None
+    if world.witness:
+        world.witness.changed(unit)
+
+
+def _walk(world: World, unit: Unit, hexes: tuple[int, ...], points: tuple[float, ...], march: bool) -> None:
+    """Step by step, under the enemy's fire, until that stops it."""
+    profile, witness, objectives = unit.profile, world.witness, world.tables.objectives
+    riders = world.passengers(unit) if profile.riders else ()
+    sentries = []
+    for enemy in world.sides[1 - profile.side]:
+        if is_ready(world, enemy):
+            sentries.append((enemy, enemy.profile.views[enemy.hex]))
+    unit.moved, unit.concealed, unit.marching = True, False, march
+    for hex, unit.points in zip(hexes, points):
+        unit.hex = hex
         for rider in riders:
             rider.hex = hex
         if witness:
             witness.changed(unit, *riders)
-        if hex in world.tables.objectives:
+        if hex in objectives:
             occupy(world, unit)
-        for sentry, view in watching:
-            if view[profile.seen_at + hex]:
-                take_opportunity(world, sentry, unit, step)
-        if unit.hex < 0 or (unit.suppressed and is_pinned(unit) and world.has_room(unit, hex)):
-            unit.toward = None
+        cell = profile.seen_at + hex
+        for sentry, view in sentries:
+            if view[cell]:
+                take_opportunity(world, sentry, unit)
+        if unit.suppressed and (unit.hex < 0 or (is_pinned(unit) and world.has_room(unit, hex))):
             return
 
 
@@ -103,8 +97,8 @@ def finish(world: World, unit: Unit, command: Command) -> None:
         return
     if unit.hex in world.tables.objectives:
         occupy(world, unit)
-    if is_ready(world, unit):
-        fire_at_will(world, unit)
+    if is_ready(world, unit) and (target := best_target(world, unit)):
+        fire(world, unit, target)
     if command.conceal and not (unit.moved or unit.fired or unit.concealed):
         unit.concealed = True
         if world.witness:
@@ -115,7 +109,7 @@ def embark(world: World, unit: Unit, carrier: int) -> bool:
     """Board `carrier`, if it is on the same hex."""
     if world.units[carrier].hex != unit.hex:
         return False
-    unit.carrier, unit.concealed, unit.toward = carrier, False, None
+    unit.carrier, unit.concealed, unit.begun = carrier, False, None
     if world.witness:
         world.witness.changed(unit)
     return True
@@ -127,8 +121,9 @@ def occupy(world: World, unit: Unit) -> None:
     if world.holders[objectives[0]] == side or unit.profile.piece.travel == "air":
         return
     distances = world.tables.distances[unit.hex]
-    if any(enemy.hex >= 0 and distances[enemy.hex] <= 1 for enemy in world.sides[1 - side]):
-        return
+    for enemy in world.sides[1 - side]:
+        if enemy.hex >= 0 and distances[enemy.hex] <= 1:
+            return
     for index in objectives:
         world.holders[index] = side
     if world.witness:

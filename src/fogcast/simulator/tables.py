@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fogcast.board.movement import Movement
-from fogcast.board.reach import ROUNDING
 from fogcast.game import SIDES, Piece, Scenario, Weapon
+from fogcast.simulator.paths import Route
 
 CACHE_BYTES = 24 * 2**20  # for each table
 
@@ -45,24 +45,6 @@ class Odds(NamedTuple):
         return cls(weapon.range, hit.tolist(), [share / total for share in accumulate(weapon.losses)])
 
 
-class Route(dict):
-    """For each hex, the steps that lead nearer to one goal: a list of (hex, cost) for each total cost, best first."""
-
-    def __init__(self, movement: Movement, goal: int) -> None:
-        self.movement = movement
-        self.remaining = movement.costs_to(goal).data  # [hexes]
-
-    def __missing__(self, here: int) -> list[list[tuple[int, float]]]:
-        remaining, by_total = self.remaining, {}  # type: memoryview, dict[int, list[tuple[int, float]]]
-        neighbours, costs = self.movement.board.neighbours[here].tolist(), self.movement.steps[here].tolist()
-        for hex, cost in zip(neighbours, costs):
-            if cost < np.inf and remaining[hex] < remaining[here]:
-                total = round((cost + remaining[hex]) / (10 * ROUNDING))
-                by_total.setdefault(total, []).append((hex, cost))
-        steps = self[here] = [by_total[total] for total in sorted(by_total)]
-        return steps
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class Profile:
     """What never changes about a piece."""
@@ -89,8 +71,15 @@ class Tables:
         self.objectives: dict[int, list[int]] = {}  # hex -> the objectives on it
         for index, hex in enumerate(scenario.objective_hexes):
             self.objectives.setdefault(hex, []).append(index)
+        self.nearest_objectives = Lazy(self._nearest_objectives, board.size)
+        self.movers = [[scenario.moves(side, stage) for side in SIDES] for stage in range(scenario.stages + 1)]
         self._shared: dict[tuple[Any, ...], Any] = {}
         self.profiles = [self._profile(column) for column in range(len(scenario.pieces))]
+
+    def _nearest_objectives(self, here: int) -> list[tuple[int, int, int]]:
+        """Each objective's distance, index and hex, nearest first."""
+        distances = self.distances[here]
+        return sorted((distances[hex], index, hex) for index, hex in enumerate(self.scenario.objective_hexes))
 
     def _once(self, make: Callable[[], Any], *key: Any) -> Any:
         """Pieces that are alike share their tables."""

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from fogcast.errors import FogcastError
-from fogcast.game import DESTROYED, SIDES, WAITING, Scenario
+from fogcast.game import DESTROYED, WAITING, Scenario
 from fogcast.simulator.dice import PLACE, TURN, seed_from
-from fogcast.simulator.moving import embark, finish, is_pinned, move
+from fogcast.simulator.moving import embark, finish, is_pinned, move, move_in_real_time
 from fogcast.simulator.tables import tables_of
 from fogcast.simulator.world import Command, Unit, World
 
@@ -28,12 +28,17 @@ def act(world: World, command: Command) -> None:
         world.given.append((unit.profile.column, command))
     else:
         if command.to is not None and not is_pinned(unit):
-            for _ in move(world, unit, command):
-                pass
+            move(world, unit, command)
         finish(world, unit, command)
-    while queue and units[queue[-1]].hex < 0:
-        queue.pop()
-    if not queue:
+    if not queue or units[queue[-1]].hex < 0:
+        go_on(world)
+
+
+def go_on(world: World) -> None:
+    """Pass over pieces that were destroyed while they waited, and end the stage if none is left."""
+    while world.queue and world.acting.hex < 0:
+        world.queue.pop()
+    if not world.queue:
         _end_stage(world)
         next_stage(world)
 
@@ -42,7 +47,7 @@ def next_stage(world: World) -> None:
     """Open stages until one has a piece to order. The queue stays empty if the game is over."""
     scenario = world.tables.scenario
     while world.stage < scenario.stages and all(map(_has_pieces, world.sides)):
-        world.stage += 1
+        world.set_stage(world.stage + 1)
         world.shots, world.elapsed = [], 0
         _place_arrivals(world)
         acting = movers(world)
@@ -66,8 +71,8 @@ def _has_pieces(units: list[Unit]) -> bool:
 def movers(world: World) -> list[Unit]:
     """The units in play whose side may move in this stage."""
     acting = []
-    for side, units in zip(SIDES, world.sides):
-        if world.tables.scenario.moves(side, world.stage):
+    for moves, units in zip(world.tables.movers[world.stage], world.sides):
+        if moves:
             acting += [unit for unit in units if unit.hex >= 0]
     return acting
 
@@ -75,11 +80,11 @@ def movers(world: World) -> list[Unit]:
 def line_up(world: World, acting: list[Unit]) -> None:
     """In random order; but those that can board act before their carriers leave, and passengers after they stop."""
     boarding, others, riding = [], [], []
-    luck = 0
+    luck = world.luck
     for unit in acting:
         if unit.carrier is not None:
             riding.append(unit.profile.column)
-        elif unit.profile.carriers and _lift(world, unit) is not None:
+        elif unit.profile.carriers and carrier_at_hand(world, unit) is not None:
             boarding.append(unit.profile.column)
         else:
             if luck < 2**24:
@@ -89,7 +94,7 @@ def line_up(world: World, acting: list[Unit]) -> None:
     world.queue = riding[::-1] + others + boarding[::-1]
 
 
-def _lift(world: World, unit: Unit) -> int | None:
+def carrier_at_hand(world: World, unit: Unit) -> int | None:
     """The first of its carriers that is on its hex."""
     for carrier in unit.profile.carriers:
         if world.units[carrier].hex == unit.hex:
@@ -121,22 +126,24 @@ def _carry_out_together(world: World) -> None:
 def _timeline(world: World, unit: Unit, command: Command) -> Iterator[float]:
     """Carry out one order, yielding the share of the stage at which each part of it is due."""
     if command.to is None or is_pinned(unit):
-        unit.toward = None
+        unit.begun = None
         if unit.carrier is None and command.board is not None and embark(world, unit, command.board):
             return
     else:
-        for points in move(world, unit, command):
-            yield 1 - points / unit.profile.piece.movement
+        yield from move_in_real_time(world, unit, command)
     yield 1.0
     finish(world, unit, command)
 
 
 def _place_arrivals(world: World) -> None:
     due = [unit for unit in world.units if unit.hex == WAITING and unit.profile.piece.arrives <= world.stage]
-    # Those with least choice go first, and carriers before their passengers.
-    due.sort(key=lambda unit: (bool(unit.profile.carriers), len(unit.profile.piece.starts) != 1))
-    for unit in due:
+    for unit in sorted(due, key=_placing_order):
         _place(world, unit)
+
+
+def _placing_order(unit: Unit) -> tuple[bool, bool]:
+    """Carriers go before their passengers, and pieces with one start before those with a choice."""
+    return bool(unit.profile.carriers), len(unit.profile.piece.starts) != 1
 
 
 def _place(world: World, unit: Unit) -> None:

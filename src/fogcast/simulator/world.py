@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from fogcast.game import ATTRIBUTES, DESTROYED, UNKNOWN, WAITING
 from fogcast.game.observe import Row
 from fogcast.simulator.dice import PURPOSES, mixed
+from fogcast.simulator.paths import Step
 from fogcast.simulator.tables import Profile, Tables
 
 OFF_THE_MAP = (UNKNOWN,) * len(ATTRIBUTES)
@@ -37,13 +38,17 @@ class Unit:
     carrier: int | None = None  # a column
     last_shot: int = 0  # the stage in which it last fired
     recovering: bool = False  # it began this stage suppressed
-    toward: int | None = None  # in real time, the hex of a step that the last stage left unfinished
-    paid: float = 0  # the points that have gone into that step
+    begun: Step | None = None  # in real time, a step that the last stage left unfinished, with the points paid
+
+    @property
+    def left(self) -> int:
+        """Its strength, which is 0 once it is destroyed."""
+        return 0 if self.hex == DESTROYED else self.strength
 
     def copy(self) -> "Unit":
         return Unit(
             self.profile, self.hex, self.strength, self.points, self.marching, self.concealed, self.suppressed,
-            self.moved, self.fired, self.carrier, self.last_shot, self.recovering, self.toward, self.paid,
+            self.moved, self.fired, self.carrier, self.last_shot, self.recovering, self.begun,
         )  # fmt: skip
 
 
@@ -64,6 +69,7 @@ class World:
     units: list[Unit]  # in the order of `Scenario.pieces`
     holders: list[int]  # for each objective, an index into SIDES, or UNKNOWN
     stage: int = 0
+    luck: int = 0  # 64 bits, from the seed and the stage
     queue: list[int] = field(default_factory=list)  # columns yet to get an order in this stage, the next one last
     given: list[tuple[int, Command]] = field(default_factory=list)  # in real time, this stage's orders so far
     shots: list[tuple[int, int, int]] = field(default_factory=list)  # this stage's: shooter, target, strength lost
@@ -85,9 +91,11 @@ class World:
     def copy(self) -> "World":
         """Without the witness."""
         units = [unit.copy() for unit in self.units]
-        return World(
-            self.tables, self.seed, units, self.holders[:], self.stage, self.queue[:], self.given[:], self.shots[:]
-        )
+        holders, queue, given, shots = self.holders[:], self.queue[:], self.given[:], self.shots[:]
+        return World(self.tables, self.seed, units, holders, self.stage, self.luck, queue, given, shots)
+
+    def set_stage(self, stage: int) -> None:
+        self.stage, self.luck = stage, mixed(self.seed, stage)
 
     @property
     def over(self) -> bool:
@@ -115,8 +123,7 @@ class World:
 
     def roll(self, purpose: int, unit: Unit, occasion: int = 0) -> int:
         """64 random bits, which are the same whenever this stage asks the same of them."""
-        event = ((occasion << 10 | self.stage) << 10 | unit.profile.column) * len(PURPOSES) + purpose
-        return mixed(self.seed, event)
+        return mixed(self.luck, (occasion << 10 | unit.profile.column) * len(PURPOSES) + purpose)
 
     def passengers(self, carrier: Unit) -> list[Unit]:
         units, column = self.units, carrier.profile.column
@@ -130,15 +137,14 @@ class World:
         friends = self.sides[unit.profile.side]
         return sum(each.hex == hex and each.carrier is None and each is not unit for each in friends) < limit
 
-    def score(self) -> list[float]:
-        """For each side: strength kept and strength destroyed, by value, and objectives held."""
-        score = [0.0, 0.0]
+    def margin(self, side: int, objectives: float = 1) -> float:
+        """The side's points less the enemy's: for strength kept, strength destroyed, and (so weighted) objectives."""
+        margin = 0.0
         for unit in self.units:
-            piece, side = unit.profile.piece, unit.profile.side
-            left = 0 if unit.hex == DESTROYED else unit.strength
-            score[side] += piece.value * left
-            score[1 - side] += piece.value * (piece.strength - left)
+            piece = unit.profile.piece
+            kept_less_lost = piece.value * (2 * unit.left - piece.strength)
+            margin += kept_less_lost if unit.profile.side == side else -kept_less_lost
         for objective, holder in zip(self.tables.scenario.objectives, self.holders):
             if holder != UNKNOWN:
-                score[holder] += objective.value
-        return score
+                margin += objectives * (objective.value if holder == side else -objective.value)
+        return round(margin, 9)  # so that fractional values can draw
