@@ -79,6 +79,10 @@ class Crowd:
         self.worth = [objective.value + 1 for objective in scenario.objectives] or [1]
         self.appeal = self._appeal(np.random.default_rng(self.seed))  # side -> [hexes] in log-odds
 
+    def draw_style(self, rng: random.Random) -> int:
+        """Who plays the next game."""
+        return rng.choices(range(STYLES), self.turnout)[0]
+
     def _appeal(self, rng: np.random.Generator) -> dict[Side, np.ndarray]:
         board, taste = self.board, self.taste
         around = np.where(board.neighbours >= 0, board.neighbours, np.arange(board.size)[:, None])  # [hexes, 6]

@@ -68,11 +68,9 @@ class Log:
 class Match:
     """The witness of a world: it logs each change, and tells the players what they can see of it."""
 
-    def __init__(self, scenario: Scenario, players: Mapping[Side, Player], seed: int | str) -> None:
-        self.players = players
-        self.world = new_world(scenario, seed)
-        self.log = Log(self.world)
-        self._observers = {side: Observer(scenario, side) for side in SIDES}
+    def __init__(self, world: World, players: Mapping[Side, Player]) -> None:
+        self.world, self.players, self.log = world, players, Log(world)
+        self._observers = {side: Observer(world.tables.scenario, side) for side in SIDES}
         self._watchers = {side: player.watch for side, player in players.items() if hasattr(player, "watch")}
         self._told: dict[Side, Observation] = {}  # the observation in force
         self._told_at = dict.fromkeys(SIDES, 0)  # how many frames there were when that was last checked
@@ -121,7 +119,7 @@ def _same_knowledge(before: Observation, now: Observation) -> bool:
 
 def play(scenario: Scenario, red: Player, blue: Player, seed: int | str = 0, **about: Any) -> Game:
     """`about` sets the game's `id` and players' names."""
-    match = Match(scenario, {"red": red, "blue": blue}, seed)
+    match = Match(new_world(scenario, seed), {"red": red, "blue": blue})
     match.run()
     winner = winner_of({"red": match.world.margin(0), "blue": 0})
     return match.log.game(about.pop("id", f"simulated-{seed}"), winner=winner, **about)

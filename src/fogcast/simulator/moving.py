@@ -1,10 +1,13 @@
 """The rules for carrying out one order."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from fogcast.simulator.firing import best_target, fire, is_ready, take_opportunity
 from fogcast.simulator.paths import VARIANTS, Path
 from fogcast.simulator.world import Command, Unit, World
+
+HEX_OF = attrgetter("hex")
 
 
 def is_pinned(unit: Unit) -> bool:
@@ -14,7 +17,7 @@ def is_pinned(unit: Unit) -> bool:
 def plan_path(world: World, unit: Unit, command: Command) -> Path:
     profile = unit.profile
     routes, variant = profile.routes[command.march], (world.luck >> profile.place % 60) % VARIANTS
-    blocked = {enemy.hex for enemy in world.sides[1 - profile.side]}
+    blocked = set(map(HEX_OF, world.sides[1 - profile.side]))
     first_goal = command.to if command.via is None else command.via
     path = routes[first_goal].path(unit.hex, unit.points, variant, blocked, unit.begun)
     if command.via is not None:
@@ -63,9 +66,9 @@ def _walk(world: World, unit: Unit, hexes: tuple[int, ...], points: tuple[float,
     """Step by step, under the enemy's fire, until that stops it."""
     profile, witness, objectives = unit.profile, world.witness, world.tables.objectives
     riders = world.passengers(unit) if profile.riders else ()
-    sentries = []
+    sentries = []  # whether each is ready to fire is asked only if it sees a step
     for enemy in world.sides[1 - profile.side]:
-        if is_ready(world, enemy):
+        if enemy.hex >= 0 and enemy.carrier is None:
             sentries.append((enemy, enemy.profile.views[enemy.hex]))
     unit.moved, unit.concealed, unit.marching = True, False, march
     for hex, unit.points in zip(hexes, points):

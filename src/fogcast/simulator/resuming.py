@@ -38,7 +38,9 @@ def known_world(scenario: Scenario, side: Side, observation: Observation, streng
     return world
 
 
-def guessed_world(known: World, side: Side, places: Mapping[str, Hex], seed: int, next_up: Sequence[str] | None) -> World:
+def guessed_world(
+    known: World, side: Side, places: Mapping[str, Hex], seed: int, next_up: Sequence[str] | None
+) -> World:
     """`known`, with the hidden enemies at `places`. `next_up` are the own pieces yet to get an order, in turn."""
     world, ours = known.copy(), SIDES.index(side)
     world.seed, scenario = seed, world.tables.scenario

@@ -1,0 +1,1 @@
+"""Players that choose their orders from a belief."""
