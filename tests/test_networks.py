@@ -11,7 +11,8 @@ from fogcast.networks.build import window_network
 from fogcast.networks.cnn_gru import CnnGru
 from fogcast.networks.layers import GruHeads, SelfAttention
 from fogcast.networks.resnets import ResNet
-from fogcast.registry.settings import NETWORKS, settings_for
+from fogcast.networks.settings import PAPERS
+from fogcast.registry.settings import settings_for
 from fogcast.training.windows import IGNORED, location_loss
 
 AAGWS = Layout(pieces=6, rows=66, cols=51, classes=2, bits=300)
@@ -108,11 +109,16 @@ def test_mix_hop_equations_11_and_12():
     )
 
 
-def test_propagation_goes_in_and_out():
+def test_news_travels_along_an_edge_and_against_it_and_nowhere_else():
     layer = elp_net.GraphLayer(3, settings_for("elp-net"), 1)
-    nodes, edges = torch.randn(1, 4, 5, 3), torch.rand(1, 4, 5, 5)
-    filtered = layer.temporal(nodes)
-    close(layer(nodes, edges), array(layer.inflow(filtered, edges) + layer.outflow(filtered, edges.mT)))
+    for name, weights in layer.named_parameters():
+        if name.endswith("value.weight"):
+            torch.nn.init.zeros_(weights)  # attention would join all the nodes
+    edges = torch.tensor([[0.0, 1, 0], [0, 0, 0], [0, 0, 0]])
+    # [node reached, node changed] at the one step of one window
+    effect = torch.autograd.functional.jacobian(lambda nodes: layer(nodes, edges), torch.randn(1, 1, 3, 3))
+    reached = effect[0, 0, :, :, 0, 0].abs().sum(dim=(1, 3)) > 0
+    assert reached.tolist() == [[True, True, False], [True, True, False], [False, False, True]]
 
 
 def test_each_piece_has_a_gru_of_its_own_that_starts_from_zero():
@@ -191,12 +197,21 @@ def test_paper_presets_have_the_parameters_that_their_layers_imply(name, kind, c
     with torch.device("meta"):
         network = kind(AAGWS, settings_for(name, "paper", changes))
     assert sum(each.numel() for each in network.parameters()) == expected
-    assert round(cnn_gru(200) / 1e6, 1) == 29.9 and round(resnet(19, 100) / 1e6) == 410  # the released networks'
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "changes", "millions"),
+    [("cnn-gru", CnnGru, {"width": 200}, 29.9), ("res-tensor-vector", ResNet, {}, 410)],
+)
+def test_sizes_are_those_of_the_released_networks(name, kind, changes, millions):
+    with torch.device("meta"):
+        network = kind(AAGWS, settings_for(name, "paper", changes))
+    assert sum(each.numel() for each in network.parameters()) == pytest.approx(millions * 1e6, rel=0.002)
 
 
 @pytest.mark.parametrize(
     ("name", "changes"),
-    [(name, {}) for name in list(NETWORKS)[1:]]
+    [(name, {}) for name in PAPERS]
     + [("cnn-gru", {"convolutions": 9, "gru_layers": 2})]
     + [("elp-net", {"gnn_layers": gnn, "transformer_layers": layers}) for gnn, layers in ((0, 0), (0, 5), (5, 0))],
 )

@@ -86,3 +86,8 @@ def estimate(
     draws = _each_metric(lambda *each_seed: over_seeds(each_seed), *by_seed)
     values = _each_metric(lambda metric: float(metric[0]), draws)
     return {"targets": outcomes.shape[-1], **values, "intervals": _each_metric(interval, draws)}
+
+
+def by_stage(measure: Callable[[np.ndarray], Figures], outcomes: np.ndarray) -> dict[str, Figures | None]:
+    stages = np.atleast_2d(outcomes)[0]["stage"]
+    return {str(stage): estimate(measure, outcomes[..., stages == stage]) for stage in np.unique(stages)}

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fogcast.evaluation.export import place_columns, rank_columns
 from fogcast.evaluation.intervals import Figures, estimate, totals
 from fogcast.evaluation.outcomes import covered, hits, log_loss
 from fogcast.game import Scenario
@@ -68,6 +69,15 @@ def reliability(chances: np.ndarray, happened: np.ndarray) -> list[Figures]:
         confidence, hit_rate = float(chances[inside].mean()), float(happened[inside].mean())
         rows.append({"confidence": confidence, "hit_rate": hit_rate, "targets": int(inside.sum())})
     return rows
+
+
+def location_columns(outcomes: np.ndarray, scenario: Scenario) -> dict[str, np.ndarray]:
+    return {
+        **place_columns(outcomes, scenario),
+        **rank_columns(outcomes),
+        "distance": outcomes["distance"],
+        "confidence": outcomes["confidence"],
+    }
 
 
 def location_result(

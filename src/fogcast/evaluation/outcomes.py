@@ -1,6 +1,7 @@
 """How each prediction of a hidden piece's hex did."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,24 +12,37 @@ from fogcast.evaluation.targets import LEAST_PROBABILITY, per_move_targets, targ
 from fogcast.game import Game, Scenario, Side, View, other
 
 BLOCK_CELLS = 2**17  # probabilities that are judged together: few enough to stay in the processor's cache
+WHEN = [  # the outcomes of every task begin with these
+    ("game", "i4"),  # place among the games scored
+    ("viewer", "i1"),  # place in SIDES
+    ("remembered", "?"),  # whether the opponent has earlier games
+    ("frame", "i4"),
+    ("stage", "i2"),
+]
+RANKED = [  # how the truth ranks among the choices
+    ("better", "i4"),  # choices that are likelier than the true one
+    ("tied", "i4"),  # choices that are just as likely, the true one included
+    ("probability", "f4"),  # of the true one
+]
 OUTCOME = np.dtype(
     [
-        ("game", "i4"),  # place among the games scored
-        ("remembered", "?"),  # whether the opponent has earlier games
-        ("frame", "i4"),
-        ("stage", "i2"),
+        *WHEN,
+        *RANKED,
         ("piece", "i2"),  # place in `Scenario.pieces`
         ("hex", "i4"),  # the true one
         ("papers", "?"),  # whether the papers' protocol scores it
         ("per_move", "?"),  # whether the once-a-move protocol does
-        ("better", "i4"),  # hexes that are likelier than the true one
-        ("tied", "i4"),  # hexes that are just as likely, the true one included
-        ("probability", "f4"),  # of the true hex
         ("ahead", "f4"),  # the probability that the likelier hexes hold
         ("confidence", "f4"),  # the likeliest hex's probability
         ("distance", "f4"),  # from the likeliest hex to the true one; the mean, where several are likeliest
     ]
 )
+
+
+def blank_outcomes(dtype: np.dtype, game: Game, frames: np.ndarray) -> np.ndarray:
+    outcomes = np.zeros(len(frames), dtype)
+    outcomes["frame"], outcomes["stage"] = frames, game.stage[frames]
+    return outcomes
 
 
 def hits(outcomes: np.ndarray, k: int) -> np.ndarray:
@@ -61,11 +75,8 @@ def compare(chances: np.ndarray, truth: np.ndarray, outcomes: np.ndarray) -> np.
     """Fill in how `truth` [rows] ranks in `chances` [rows, choices]. Returns [rows, choices] bool: what is likelier."""
     given = chances[np.arange(len(chances)), truth][:, None]
     likelier = chances > given
-    outcomes["probability"], outcomes["better"], outcomes["tied"] = (
-        given[:, 0],
-        _count(likelier),
-        _count(chances == given),
-    )
+    outcomes["probability"] = given[:, 0]
+    outcomes["better"], outcomes["tied"] = _count(likelier), _count(chances == given)
     return likelier
 
 
@@ -83,6 +94,18 @@ def _judge(board: Board, chances: np.ndarray, outcomes: np.ndarray) -> None:
         hexes, which = np.unique(truth[shared], return_inverse=True)
         distances = board.distances_from(hexes).astype(np.float32)[which]
         outcomes["distance"][shared] = np.vecdot(distances, at_top[shared].astype(np.float32)) / sharing[shared]
+
+
+def states_at(
+    predictor: Any, side: Side, view: View, sight: str, history: Sequence[Game], frames: np.ndarray
+) -> Iterator[Any]:
+    """The predictor's state at each of the ascending `frames`."""
+    state, told = predictor.start(side, sight=sight, history=history), 0
+    for index in view.at_frame[frames].tolist():
+        for observation in view.observations[told : index + 1]:
+            state = predictor.update(state, observation)
+        told = index + 1
+        yield state
 
 
 def checked_beliefs(
@@ -108,8 +131,7 @@ def score_view(
     """[targets] of OUTCOME: those of both protocols, in order of frame."""
     papers, per_move = targets(scenario, game, side, view), per_move_targets(scenario, game, side, view)
     frames, pieces = np.nonzero(papers | per_move)
-    outcomes = np.zeros(len(frames), OUTCOME)
-    outcomes["frame"], outcomes["stage"] = frames, game.stage[frames]
+    outcomes = blank_outcomes(OUTCOME, game, frames)
     outcomes["piece"] = scenario.rosters[other(side)].columns[pieces]
     outcomes["hex"] = game.hexes[frames, outcomes["piece"]]
     outcomes["papers"], outcomes["per_move"] = papers[frames, pieces], per_move[frames, pieces]

@@ -18,6 +18,7 @@ from fogcast.game import SIDES, Game, Scenario, Side, View, observe, other
 
 MOST_WORKERS = 8
 GAMES_A_WORKER = 12  # with fewer, filling its own cache of sight costs a worker more than it saves
+Games = Callable[[], Iterable[Game]]  # reads the games that a model may count
 Earlier = dict[Side, list[Game]]  # by viewer, its opponent's earlier games
 ViewScorer = Callable[[Any, Scenario, Game, Side, View, str, Sequence[Game]], np.ndarray]  # as `score_view`
 GameScorer = Callable[[Game, Earlier], list[np.ndarray]]
@@ -54,11 +55,12 @@ def score_games(
                 told = view.bare() if entrant.bare else view
                 recalled = earlier[side] if entrant.history else ()
                 views.append(scorer(entrant.predictor, scenario, game, side, told, sight, recalled))
-                views[-1]["remembered"] = bool(earlier[side])
+                views[-1]["viewer"], views[-1]["remembered"] = SIDES.index(side), bool(earlier[side])
         return [np.concatenate(views) for views in by_entrant]
 
     jobs = map(with_earlier, games)
-    by_game = list(_forked(score_game, jobs, workers) if workers > 1 else (score_game(*job) for job in jobs))
+    by_game = [score_game(*next(jobs))]  # here, so that workers inherit whatever a model works out on first use
+    by_game += _forked(score_game, jobs, workers) if workers > 1 else (score_game(*job) for job in jobs)
     for number, scored in enumerate(by_game):
         for outcomes in scored:
             outcomes["game"] = number

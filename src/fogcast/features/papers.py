@@ -7,13 +7,9 @@ import numpy as np
 
 from fogcast.belief.knowledge import Perspective
 from fogcast.game import DESTROYED, SIDES, Game, Observation, PieceState, Roster, Scenario, Side, other
-from fogcast.game import game as attribute
+from fogcast.model.action_labels import ACTIONS
 
 PIECE_BITS = 23
-ACTIONS = (
-    "move E", "move NE", "move NW", "move W", "move SW", "move SE", "board", "dismount", "fire", "occupy", "conceal",
-    "march", "lift suppression", "jump",
-)  # fmt: skip
 HIDDEN = -3  # in `Frames.enemy`
 
 
@@ -35,6 +31,11 @@ class Layout(NamedTuple):
     @property
     def hexes(self) -> int:
         return self.rows * self.cols
+
+    @property
+    def actions(self) -> int:
+        """Each piece's, and then one for none."""
+        return self.pieces * len(ACTIONS) + 1
 
     @property
     def piece_planes(self) -> int:
@@ -76,7 +77,11 @@ def _piece_bits(bits: np.ndarray, roster: Roster, states: dict[str, PieceState])
 def encode(viewer: Perspective, layout: Layout, observation: Observation) -> Frames:
     scenario = viewer.scenario
     hexes, bits = np.full((2, layout.pieces), DESTROYED, np.int32), np.zeros((2, layout.pieces, PIECE_BITS), bool)
-    living = [piece for piece, name in enumerate(viewer.enemy.names) if name not in observation.destroyed]
+    living = [
+        place
+        for place, piece in enumerate(viewer.enemy.pieces)
+        if piece.name not in observation.destroyed and piece.arrives <= max(observation.stage, 1)
+    ]
     hexes[1, living], bits[1, living, 0] = HIDDEN, True
     for index, (roster, states) in enumerate(((viewer.own, observation.own), (viewer.enemy, observation.seen))):
         hexes[index, [roster.index[name] for name in states]] = [
@@ -112,40 +117,10 @@ def planes(scenario: Scenario, layout: Layout, frames: Frames) -> np.ndarray:
 
 
 def location_labels(scenario: Scenario, layout: Layout, game: Game, side: Side) -> np.ndarray:
-    """[frames, pieces] each enemy's true flat hex, or DESTROYED."""
-    truth = game.hexes[:, scenario.rosters[other(side)].columns]
+    """[frames, pieces] each enemy's true flat hex, or DESTROYED for any that is not on the map."""
+    truth = np.maximum(game.hexes[:, scenario.rosters[other(side)].columns], DESTROYED)
     return np.pad(truth, ((0, 0), (0, layout.pieces - truth.shape[1])), constant_values=DESTROYED)
 
 
 def result_label(game: Game) -> int:
     return {"red": 1, "blue": -1}.get(game.winner or "", 0)
-
-
-def action_labels(scenario: Scenario, layout: Layout, game: Game, side: Side) -> np.ndarray:
-    """[frames] what `side` does next in the stage: piece * len(ACTIONS) + action, or pieces * len(ACTIONS) for none."""
-    columns = scenario.rosters[side].columns
-    hexes, values = game.hexes[:, columns], game.attributes[:, columns]
-    before, after = values[:-1], values[1:]
-
-    def raised(flag: int) -> np.ndarray:
-        return (before[..., flag] == 0) & (after[..., flag] > 0)
-
-    on_foot = before[..., attribute.CARRIER] < 0, after[..., attribute.CARRIER] < 0
-    moved = (hexes[1:] != hexes[:-1]) & on_foot[0] & on_foot[1]
-    steps = scenario.board.neighbours[hexes[:-1]] == hexes[1:, :, None]
-    fired = np.zeros((len(game), len(scenario.pieces)), bool)
-    fired[game.shots[:, 0], game.shots[:, 1]] = True
-    taken = (game.holders[1:] == SIDES.index(side)) & (game.holders[1:] != game.holders[:-1])
-    occupied = (taken[:, None] & (hexes[1:, :, None] == np.array(scenario.objective_hexes))).any(axis=2)
-    lifted = (before[..., attribute.SUPPRESSED] > 0) & (after[..., attribute.SUPPRESSED] == 0)
-    others = [on_foot[0] & ~on_foot[1], ~on_foot[0] & on_foot[1], fired[1:, columns], occupied]
-    others += [raised(attribute.CONCEALED), raised(attribute.MARCHING), lifted, moved]
-    done = np.concatenate(
-        [steps & moved[..., None], np.stack(others, axis=-1)], axis=-1
-    )  # [frames - 1, pieces, ACTIONS]
-    done &= ((hexes[1:] != DESTROYED) & (game.stage[1:] == game.stage[:-1])[:, None])[..., None]
-    # Where a frame shows several things, the earliest in ACTIONS names it.
-    by_action = done.transpose(0, 2, 1).reshape(len(game) - 1, len(ACTIONS) * len(columns))
-    action, piece = np.divmod(by_action.argmax(axis=1), len(columns))
-    nothing = layout.pieces * len(ACTIONS)
-    return np.append(np.where(by_action.any(axis=1), piece * len(ACTIONS) + action, nothing), nothing)

@@ -53,4 +53,5 @@ def load_weights(network: nn.Module, path: Path) -> None:
 def open_window_model(model: str, settings: WindowSettings, scenario: Scenario, weights: Path) -> WindowPredictor:
     network = window_network(model, settings, scenario)
     load_weights(network, weights)
-    return WindowPredictor(scenario, network.to("cuda" if torch.cuda.is_available() else "cpu").eval(), settings.window)
+    network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+    return WindowPredictor(scenario, network, settings.window, getattr(settings, "enemy_stages", False))

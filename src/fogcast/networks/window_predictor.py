@@ -1,99 +1,103 @@
 """A network that reads windows of the papers' features, as a `Predictor`."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from fogcast.belief import Belief
-from fogcast.belief.knowledge import Perspective
-from fogcast.errors import FogcastError
-from fogcast.features.papers import Frames, Layout, encode, planes
+from fogcast.errors import FogcastError, unknown
+from fogcast.features.papers import Frames, Layout, planes
+from fogcast.features.window import Window, shared_frames
 from fogcast.game import Game, Observation, Scenario, Side
 from fogcast.networks.layers import WindowNetwork
 
 BATCH = 32
 
 
-class WindowState(NamedTuple):
-    viewer: Perspective
-    observation: Observation
-    earlier: tuple[Frames, ...]  # from own stages only, as the networks were trained
-    frame: Frames
-
-
 def tensors(scenario: Scenario, layout: Layout, frames: Frames, device: torch.device) -> tuple[Tensor, Tensor]:
     """Planes [frames, planes, rows, cols] and vectors [frames, bits]."""
-    return torch.from_numpy(planes(scenario, layout, frames)).to(device), torch.from_numpy(frames.vector).to(
-        device
-    ).float()
+    unpacked, vector = torch.from_numpy(planes(scenario, layout, frames)), torch.from_numpy(frames.vector)
+    return unpacked.to(device), vector.to(device).float()
 
 
-def checked_logits(network: nn.Module, layout: Layout, planes: Tensor, vector: Tensor) -> Tensor:
-    logits, expected = network(planes, vector), (*vector.shape[:2], layout.pieces, layout.hexes)
-    if (shape := tuple(getattr(logits, "shape", ()))) != expected:
-        raise FogcastError(
-            f"{type(network).__name__} gave logits of shape {shape}; [windows, steps, pieces, hexes] is {expected}"
-        )
-    return logits
+def checked_heads(network: nn.Module, layout: Layout, planes: Tensor, vector: Tensor) -> dict[str, Tensor]:
+    """By head, the network's logits. One that returns a single tensor has only `location`."""
+    returned, name = network(planes, vector), type(network).__name__
+    heads = dict(returned) if isinstance(returned, Mapping) and returned else {"location": returned}
+    steps = tuple(vector.shape[:2])
+    shapes = {
+        "location": ("[windows, steps, pieces, hexes]", (*steps, layout.pieces, layout.hexes)),
+        "action": ("[windows, steps, actions]", (*steps, layout.actions)),
+        "result": ("[windows, steps]", steps),
+    }
+    for head, logits in heads.items():
+        if head not in shapes:
+            raise FogcastError(f"{name}: {unknown('head', head, shapes)}")
+        if not isinstance(logits, Tensor):
+            raise FogcastError(f"{name} must return logits, or a dictionary of them by head: {', '.join(shapes)}")
+        axes, expected = shapes[head]
+        if logits.shape != expected:
+            raise FogcastError(f"{name} gave {head} logits of shape {tuple(logits.shape)}; {axes} is {expected}")
+    return heads
 
 
 class WindowPredictor:
-    def __init__(self, scenario: Scenario, network: nn.Module, window: int) -> None:
-        self.scenario, self.network, self.window = scenario, network, window
+    remembers = False
+
+    def __init__(self, scenario: Scenario, network: nn.Module, window: int, enemy_stages: bool = False) -> None:
+        self.scenario, self.network, self.window, self.enemy_stages = scenario, network, window, enemy_stages
         self.layout = Layout.of(scenario)
 
-    def start(self, side: Side, sight: str = "game", history: Sequence[Game] = ()) -> WindowState:
-        viewer, nothing = Perspective(self.scenario, side, sight), Observation(0, {})
-        return WindowState(viewer, nothing, (), encode(viewer, self.layout, nothing))
+    def start(self, side: Side, sight: str = "game", history: Sequence[Game] = ()) -> Window:
+        return Window.empty(self.scenario, side, sight, self.window, self.enemy_stages)
 
-    def update(self, state: WindowState, observation: Observation) -> WindowState:
-        frame, earlier = encode(state.viewer, self.layout, observation), state.earlier
-        if all(map(np.array_equal, frame, state.frame)):  # a repeat must not push older frames out of the window
-            return state._replace(observation=observation)
-        if state.observation.stage and self.scenario.moves(state.viewer.side, state.observation.stage):
-            earlier = (*earlier, state.frame)[max(len(earlier) + 2 - self.window, 0) :]
-        return WindowState(state.viewer, observation, earlier, frame)
+    def update(self, state: Window, observation: Observation) -> Window:
+        return state.then(observation)
 
-    def belief(self, state: WindowState) -> Belief:
+    def belief(self, state: Window) -> Belief:
         return next(self.beliefs([state]))
 
-    def beliefs(self, states: Iterable[WindowState]) -> Iterator[Belief]:
+    def beliefs(self, states: Iterable[Window]) -> Iterator[Belief]:
         remaining = iter(states)
         while batch := list(itertools.islice(remaining, BATCH)):
-            for state, chances in zip(batch, self._probabilities(batch)):
+            for state, chances in zip(batch, self._head("location", batch).softmax(dim=-1).numpy()):
                 viewer = state.viewer
                 yield Belief(self.scenario, viewer.side, state.observation, chances[: len(viewer.enemy)], viewer.sight)
 
-    def _inputs(self, states: Sequence[WindowState]) -> tuple[Tensor, Tensor, Tensor]:
+    def action_chances(self, state: Window) -> np.ndarray:
+        """[actions] for what the side does next."""
+        return self._head("action", [state])[0].softmax(dim=-1).numpy()
+
+    def win_chance(self, state: Window) -> float:
+        return float(self._head("result", [state])[0].sigmoid())
+
+    def _inputs(self, states: list[Window]) -> tuple[Tensor, Tensor, Tensor]:
         """Planes and vectors of the distinct frames, and [states, window] indices into them."""
-        windows = [(*state.earlier, state.frame) for state in states]
-        distinct = {id(frame): frame for window in windows for frame in window}
-        place = {key: index for index, key in enumerate(distinct)}
-        # A window that is not yet full repeats its first frame.
-        index = [
-            [place[id(frame)] for frame in window[:1] * (self.window - len(window)) + window] for window in windows
-        ]
+        frames, index = shared_frames(states)
         device = next(self.network.parameters(), torch.empty(0)).device
-        return *tensors(self.scenario, self.layout, Frames.stack(list(distinct.values())), device), torch.tensor(
-            index, device=device
-        )
+        return *tensors(self.scenario, self.layout, Frames.stack(frames), device), torch.from_numpy(index).to(device)
 
     @torch.no_grad()
-    def _probabilities(self, states: Sequence[WindowState]) -> np.ndarray:
-        """[states, pieces, hexes] at each window's last frame, the only one that no later frame informs."""
+    def heads(self, states: list[Window]) -> dict[str, Tensor]:
+        """By head, logits [states, ...] at each window's last frame, the only one that no later frame informs."""
         planes, vector, index = self._inputs(states)
         if isinstance(self.network, WindowNetwork):
-            logits = self.network.decode(self.network.encode(planes, vector)[index], last_only=True)
+            heads = {"location": self.network.decode(self.network.encode(planes, vector)[index], last_only=True)}
         else:
-            logits = checked_logits(self.network, self.layout, planes[index], vector[index])
-        return logits[:, -1].float().softmax(dim=-1).cpu().numpy()
+            heads = checked_heads(self.network, self.layout, planes[index], vector[index])
+        return {head: logits[:, -1].float().cpu() for head, logits in heads.items()}
+
+    def _head(self, head: str, states: list[Window]) -> Tensor:
+        heads = self.heads(states)
+        if head not in heads:
+            raise FogcastError(f"{type(self.network).__name__} has no {head} head, only {' and '.join(heads)}", "model")
+        return heads[head]
 
     @torch.no_grad()
-    def graph(self, state: WindowState) -> np.ndarray:
+    def graph(self, state: Window) -> np.ndarray:
         """ELP-Net's learnt adjacency [nodes, nodes] for the latest frame."""
         network = self.network
         if not isinstance(network, WindowNetwork) or getattr(network, "learner", None) is None:

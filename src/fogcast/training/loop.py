@@ -2,10 +2,15 @@
 
 import math
 import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
 from accelerate import Accelerator
+from accelerate.utils import convert_to_fp32
+from torch import nn
 from torch.utils.tensorboard import SummaryWriter
 
 from fogcast.errors import FogcastError
@@ -33,10 +38,23 @@ def uses_bfloat16(settings: Settings, device: torch.device) -> bool:
     return device.type == "cpu" and any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
+def _in_float32(forward: Callable[..., Any], device: torch.device, *inputs: Any, **named: Any) -> Any:
+    with torch.autocast(device.type, enabled=False):
+        return forward(*convert_to_fp32(inputs), **convert_to_fp32(named))
+
+
+def keep_recurrence_in_float32(network: nn.Module, device: torch.device) -> None:
+    """Under autocast cuDNN runs a GRU or an LSTM in float16, whatever was asked for, and small gradients vanish."""
+    for module in network.modules():
+        if isinstance(module, nn.RNNBase):
+            module.forward = partial(_in_float32, module.forward, device)
+
+
 class Trainer:
     def __init__(self, task: Task, accelerator: Accelerator) -> None:
         self.task, self.accelerator, self.settings = task, accelerator, task.settings
         self.network = task.network.to(accelerator.device)
+        keep_recurrence_in_float32(self.network, accelerator.device)
         kind = torch.optim.Adam if self.settings.optimizer == "adam" else torch.optim.AdamW
         self.optimizer = kind(self.network.parameters(), weight_decay=self.settings.weight_decay, fused=True)
         self.steps = self.settings.steps or math.ceil(self.settings.epochs * task.steps_per_epoch)
@@ -99,7 +117,7 @@ class Trainer:
         figures = self.task.validate()
         for name, value in figures.items():
             curves.add_scalar(f"val/{name}", value, checkpoint.step)
-        key, sign = f"val_{self.task.chosen_by}", -1 if self.task.chosen_by == "nll" else 1
+        key, sign = f"val_{self.task.chosen_by}", -1 if self.task.chosen_by.endswith("nll") else 1
         loss, accuracy, count = checkpoint.recent
         entry = {
             "step": checkpoint.step,
@@ -108,7 +126,7 @@ class Trainer:
             "train_top1": accuracy / count,
         }
         entry |= {f"val_{name}": value for name, value in figures.items()}
-        if not figures or all(sign * entry[key] > sign * earlier[key] for earlier in checkpoint.history):
+        if key not in entry or all(sign * entry[key] > sign * earlier[key] for earlier in checkpoint.history):
             checkpoint.best, checkpoint.best_step = snapshot(self.network), checkpoint.step
         checkpoint.history.append(entry)
         checkpoint.recent = [0.0, 0.0, 0.0]
