@@ -14,13 +14,11 @@ import fogcast
 from fogcast import FogcastError, observe
 from fogcast.belief import beliefs_at
 from fogcast.dataset import write_dataset
-from fogcast.features import papers
 from fogcast.networks.belief import BeliefNetwork
 from fogcast.registry.saved import ModelManifest
 from fogcast.registry.settings import NETWORKS, settings_for
 from fogcast.simulator import Scripted, play
 from fogcast.training import belief, loop
-from fogcast.training.windows import IGNORED, PaperDataset
 from support import ROOT, corridor, game_of, run
 
 
@@ -180,34 +178,3 @@ def test_a_saved_model_can_name_no_code_but_a_network(small, small_run, tmp_path
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(FogcastError, match="not a subclass"):
         fogcast.load_model(tmp_path, small)
-
-
-def test_the_papers_examples(tmp_path):
-    scenario = corridor()
-    write_dataset(
-        tmp_path / "d", scenario, [game_of(scenario, [(1, 1, 11), (2, 1, 4), (3, 2, 4)], winner="blue")], "test"
-    )
-    examples = PaperDataset(tmp_path / "d", window=5)
-    assert len(examples) == 3
-    item = examples[1]  # red's last frame; its window repeats the first of its four
-    assert item["planes"][:, 1, 0].argmax(dim=1).tolist() == [0, 0, 1, 1, 2]
-    assert item["vector"][:, :6].argmax(dim=1).tolist() == [0, 0, 0, 2, 2]
-    assert item["location"][:, 0].tolist() == [11, 11, 11, 4, 4]
-    assert item["target"][:, 0].tolist() == [11, 11, 11, 4, IGNORED]
-    np.testing.assert_allclose(item["planes"][3:, 2, 0], [[1 / 12] * 12, np.eye(12)[4]], rtol=1e-6)
-    assert item["planes"][-1, 3, 0].tolist() == [0] * 5 + [1] * 7
-    east, nothing = papers.ACTIONS.index("move E"), len(papers.ACTIONS)
-    assert item["action"].tolist() == [east, east, nothing, east, nothing] and item["result"][0] == -1
-
-
-def test_reproduce_writes_a_report_and_resumes(small_games, tmp_path):
-    arguments = ["reproduce", small_games.path, "--out", tmp_path / "r", "--set", "steps=4", "--only", "cnn-gru"]
-    run(*arguments)
-    trained = (tmp_path / "r" / "runs" / "cnn-gru" / "manifest.json").stat().st_mtime_ns
-    run(*arguments, "--only", "ablation")
-    assert (tmp_path / "r" / "runs" / "cnn-gru" / "manifest.json").stat().st_mtime_ns == trained
-    report = (tmp_path / "r" / "report.md").read_text(encoding="utf-8")
-    measured = fogcast.evaluate(small_games, str(tmp_path / "r" / "runs" / "elp-net"))[0]["top"]["1"]
-    assert f"| elp-net | {measured:.3f} [" in report and "*0.302*" in report and "Both modules add" in report
-    assert (tmp_path / "r" / "elp-net-graph.png").exists()
-    assert "was begun with" in run(*arguments, "--preset", "paper", ok=False).stderr

@@ -1,23 +1,22 @@
 """A reproduction's report: the papers' tables and figures, from whichever runs have finished."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 from matplotlib.figure import Figure
 
-from fogcast.dataset import Dataset
+from fogcast import __version__
 from fogcast.evaluation.benchmark import summarise
-from fogcast.evaluation.intervals import Figures, resamples
+from fogcast.evaluation.intervals import resamples
 from fogcast.evaluation.metrics import TOP_K, figures
+from fogcast.evaluation.tables import Cell, Number, Table
 from fogcast.files import write_text
-from fogcast.game import observe
-from fogcast.registry.saved import ModelManifest
 from fogcast.render import charts
 from fogcast.render.pictures import save
-from fogcast.workflows import experiments as papers
-from fogcast.workflows.claims import claims
-from fogcast.workflows.predicting import Predicting, open_game
+from fogcast.workflows import published as papers
+from fogcast.workflows.claims import Evidence, claims_table
+from fogcast.workflows.run_pictures import heat_maps, learnt_graph, training_curves
 
 PROTOCOL = """\
 Our figures and the published ones are not from one protocol:
@@ -27,181 +26,161 @@ Our figures and the published ones are not from one protocol:
 - They chose checkpoints on the test games. We choose on validation games.
 - Their labels and sightings have faults that the importer mends.
 - `quick` networks are narrower and train for part of one epoch. `paper` has the published sizes and settings.
-- Each run has one seed. The intervals are 95%, over games, and leave out the variation between seeds."""
+
+A figure is the mean over its run's seeds. Intervals are 95%, over games and seeds; with one seed, over games alone."""
 KEYS = [str(k) for k in TOP_K]
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in (header, ["---"] * len(header), *rows))
-
-
-def _top(result: Figures, k: str) -> str:
-    return "{:.3f} [{:.3f}, {:.3f}]".format(result["top"][k], *result["intervals"]["top"][k])
-
-
 class Report:
-    def __init__(self, dataset: Dataset, out: Path) -> None:
-        self.dataset, self.scenario, self.out, self.games = dataset, dataset.scenario, out, len(dataset.ids("test"))
-        paths = {name: out / "scores" / f"{name}.npy" for name in (*papers.BASELINES, *papers.RUNS)}
-        self.scores = {name: np.load(path, allow_pickle=False) for name, path in paths.items() if path.exists()}
+    """Each method gives the paragraphs of some sections, and writes their tables and charts beside the report."""
+
+    def __init__(self, evidence: Evidence, out: Path, vector_format: str) -> None:
+        self.evidence, self.out, self.vector_format = evidence, out, vector_format
+        self.scenario = scenario = evidence.dataset.scenario
         self.results = {
-            each["model"]: each
-            for each in summarise(self.scores, self.scenario, self.games, self.scenario.benchmark_sight)
+            name: summarise({name: outcomes}, scenario, evidence.games, scenario.benchmark_sight)[0]
+            for name, outcomes in evidence.on_test.items()
         }
-        self.runs = {name: ModelManifest.read(out / "runs" / name) for name in self.scores if name in papers.RUNS}
         self.main = [name for name in papers.EXPERIMENTS["models"] if name in self.results]
 
     def picture(self, name: str, figure: Figure) -> str:
-        save(figure, self.out / f"{name}.png")
+        for suffix in ("png", self.vector_format):
+            save(figure, self.out / f"{name}.{suffix}")
         return f"![{name}]({name}.png)"
 
-    def top_k(self, labels: dict[str, str]) -> str:
-        rows = []
-        for name, label in labels.items():
-            if result := self.results.get(name):
-                tops = [_top(result, k) if k in ("1", "10") else f"{result['top'][k]:.3f}" for k in KEYS]
-                cost = (
-                    [f"{self.runs[name].parameters:,}", f"{self.runs[name].history[-1]['seconds']:.0f}"]
-                    if name in self.runs
-                    else ["", ""]
-                )
-                rows.append([label, *tops, f"{result['nll']:.2f}", *cost])
-            if result and (published := papers.PUBLISHED.get(name)):
-                rows.append(
-                    [
-                        f"*{label}, as published*",
-                        *(f"*{published[k]:.3f}*" if k in published else "" for k in KEYS),
-                        "",
-                        "",
-                        "",
-                    ]
-                )
-        return _table(["model", *(f"top-{k}" for k in KEYS), "log loss", "parameters", "seconds"], rows)
+    def table(self, name: str, table: Table) -> str:
+        for suffix in ("csv", "tex"):
+            table.write(self.out / "tables" / f"{name}.{suffix}")
+        return table.markdown()
 
-    def models(self) -> Iterable[str]:
-        shown = ["histogram", *self.main]
+    def top(self, name: str, k: str) -> Number | None:
+        return Number.of(self.results[name], "top", k, interval=k in ("1", "10"))
+
+    def accuracy(self, labels: Mapping[str, str]) -> Table:
+        """For each run in `labels` that has finished: our figures, and the published ones."""
+        rows: list[list[Cell]] = []
+        for name in filter(self.results.__contains__, labels):
+            result, seeds = self.results[name], len(self.evidence.runs.get(name, ())) or None
+            nll = Number.of(result, "nll", interval=False, style=".2f")
+            per_move = result["per_move"] and Number.of(result["per_move"], "top", "1", interval=False)
+            rows.append([labels[name], *(self.top(name, k) for k in KEYS), nll, per_move, seeds])
+            if published := papers.PUBLISHED.get(name):
+                theirs = [Number(published[k]) if k in published else None for k in KEYS]
+                rows.append([f"{labels[name]}, as published", *theirs, None, None, None])
+        return Table(["model", *(f"top-{k}" for k in KEYS), "log loss", "per-move top-1", "seeds"], rows)
+
+    def about(self, preset: str, settings: Mapping[str, Any]) -> Iterator[str]:
+        dataset, scenario = self.evidence.dataset, self.scenario
+        counts = (len(dataset.ids(split)) for split in ("train", "val", "test"))
+        rows = [
+            ("dataset", f"{dataset.path.resolve().name} ({scenario.name}, {scenario.fingerprint})"),
+            ("games", "{} training, {} validation and {} test games".format(*counts)),
+            ("targets", f"{self.results['uniform']['targets']:,}, under `{scenario.benchmark_sight}` sight"),
+            ("preset", f"`{preset}`"),
+            ("`--set`", " ".join(f"{key}={value}" for key, value in settings.items()) or "nothing"),
+            ("version", f"Fogcast {__version__}"),
+        ]
+        yield self.table("about", Table(["about", "this reproduction"], rows))
+        runs = []
+        for name, manifests in self.evidence.manifests.items():
+            seconds = sum(manifest.history[-1]["seconds"] for manifest in manifests) / len(manifests)
+            seeds = ", ".join(str(manifest.seed) for manifest in manifests)
+            runs.append((name, seeds, manifests[0].parameters, self.evidence.steps(name), round(seconds)))
+        yield self.table("runs", Table(["run", "with seed", "parameters", "steps", "seconds"], runs))
+        if missing := [name for name in papers.RUNS if name not in self.results]:
+            yield f"Not run: {', '.join(missing)}."
+        yield PROTOCOL
+        if (claims := claims_table(self.evidence)).rows:
+            yield "## The papers' claims"
+            yield self.table("claims", claims)
+
+    def models(self) -> Iterator[str]:
+        shown = {name: self.results[name] for name in ("histogram", *self.main)}
         yield "## Top-k by model"
-        yield self.top_k({name: name for name in (*papers.BASELINES, *self.main)})
-        yield self.picture(
-            "top-k",
-            charts.bars(
-                [f"top-{k}" for k in KEYS],
-                {name: list(self.results[name]["top"].values()) for name in shown},
-                "accuracy",
-            ),
-        )
+        yield self.table("models", self.accuracy({name: name for name in (*papers.BASELINES, *self.main)}))
+        by_k = {name: list(result["top"].values()) for name, result in shown.items()}
+        yield self.picture("top-k", charts.bars([f"top-{k}" for k in KEYS], by_k, "accuracy"))
+
+        def by_piece(name: str, k: str) -> list[float]:
+            return [piece["top"][k] for piece in shown[name]["by_piece"].values()]
+
         yield "## By piece"
-        pieces = list(self.results["histogram"]["by_piece"])
-        by_piece = {name: [self.results[name]["by_piece"][piece]["top"]["1"] for piece in pieces] for name in shown}
-        yield _table(
-            ["top-1", *pieces], ([name, *(f"{value:.3f}" for value in values)] for name, values in by_piece.items())
-        )
-        yield self.picture("by-piece", charts.bars(pieces, by_piece, "top-1"))
-        if elp := self.results.get("elp-net"):
-            series = {f"top-{k}": [elp["by_piece"][piece]["top"][k] for piece in pieces] for k in KEYS}
+        pieces, first = list(shown["histogram"]["by_piece"]), {name: by_piece(name, "1") for name in shown}
+        rows: list[list[Cell]] = [[name, *map(Number, values)] for name, values in first.items()]
+        yield self.table("by-piece", Table(["top-1", *pieces], rows))
+        yield self.picture("by-piece", charts.bars(pieces, first, "top-1"))
+        if "elp-net" in shown:
+            series = {f"top-{k}": by_piece("elp-net", k) for k in KEYS}
             yield self.picture("elp-net-by-piece", charts.bars(pieces, series, "accuracy of elp-net"))
+
+        def by_stage(name: str, k: str) -> tuple[list[int], list[float]]:
+            stages = shown[name]["by_stage"]
+            return list(map(int, stages)), [stage["top"][k] for stage in stages.values()]
+
         yield "## By stage"
-        stages = {name: self.results[name]["by_stage"] for name in shown}
-        panels = {
-            f"top-{k}": {
-                name: (list(map(int, its)), [each["top"][k] for each in its.values()]) for name, its in stages.items()
-            }
-            for k in ("1", "10")
-        }
+        panels = {f"top-{k}": {name: by_stage(name, k) for name in shown} for k in ("1", "10")}
         yield self.picture("by-stage", charts.lines(panels, "stage"))
 
-    def training(self) -> Iterable[str]:
-        if not self.main:
-            return
+    def training(self) -> Iterator[str]:
+        evidence = self.evidence
         yield "## Training curves"
-        yield "Means between validations; `belief`'s loss is per move. Each run's `curves` folder has every step."
-        panels = {
-            key.replace("_", " "): {
-                name: (
-                    [entry["step"] / history[-1]["step"] for entry in history],
-                    [entry.get(key, np.nan) for entry in history],
-                )
-                for name in self.main
-                if (history := self.runs[name].history)
-            }
-            for key in ("train_loss", "train_top1", "val_top1")
-        }
-        yield self.picture("training", charts.lines(panels, "share of the run"))
+        yield "Of each run's first seed. Steps differ in size between models, and `belief`'s loss is per move."
+        yield self.picture("training", training_curves(evidence, self.main))
         yield "## Training games against test games"
-        rows = []
-        for name in self.main:
-            if (path := self.out / "scores" / f"{name}.train.npy").exists() and len(
-                outcomes := np.load(path, allow_pickle=False)
-            ):
-                seen = figures(outcomes, self.scenario, resamples(int(outcomes["game"].max()) + 1)) or {}
-                rows.append(
-                    [name, *(f"{each['top'][k]:.3f}" for k in ("1", "10", "50") for each in (seen, self.results[name]))]
-                )
-        rows.append(
-            [
-                "*cnn-gru, as published*",
-                "",
-                "",
-                f"*{papers.PUBLISHED_TRAIN_TOP10}*",
-                f"*{papers.PUBLISHED['cnn-gru']['10']}*",
-                "",
-                "",
-            ]
-        )
-        yield _table(["model", *(f"top-{k}, {split}" for k in (1, 10, 50) for split in ("train", "test"))], rows)
+        yield f"Each run's first seed, on the first {papers.TRAIN_SAMPLE} training games or all there are."
+        ks, tops = ("1", "10", "50"), {}
+        for name, on_train in evidence.on_train.items():
+            train = figures(on_train, self.scenario, resamples(papers.TRAIN_SAMPLE))
+            test = figures(evidence.on_test[name][0], self.scenario, resamples(evidence.games))
+            if train and test:
+                tops[name] = [split["top"][k] for k in ks for split in (train, test)]
+        columns = [f"top-{k}, {split}" for k in ks for split in ("train", "test")]
+        rows: list[list[Cell]] = [[name, *map(Number, values)] for name, values in tops.items()]
+        theirs = Number(papers.PUBLISHED_TRAIN_TOP10), Number(papers.PUBLISHED["cnn-gru"]["10"])
+        rows.append(["cnn-gru, as published", None, None, *theirs, None, None])
+        yield self.table("train-against-test", Table(["model", *columns], rows))
+        if tops:
+            yield self.picture("train-against-test", charts.bars(columns, tops, "accuracy"))
 
-    def studies(self) -> Iterable[str]:
-        if any(name in self.results for name in list(papers.CNN_DEPTH_RUNS.values())[1:]):
-            yield "## CNN-GRU's depth"
-            rows = (
-                [
-                    *depth,
-                    _top(self.results[name], "1"),
-                    _top(self.results[name], "10"),
-                    f"*{papers.CNN_DEPTHS[depth]:.3f}*",
-                ]
-                for depth, name in papers.CNN_DEPTH_RUNS.items()
-                if name in self.results
-            )
-            yield _table(["convolutions", "GRU layers", "top-1", "top-10", "*published top-1*"], rows)
-        for module, names in papers.ELP_DEPTH_RUNS.items():
-            if any(name in self.results for name in names[1:]):
-                yield f"## ELP-Net's depth: {module} layers"
-                yield self.top_k({name: str(layers) for layers, name in enumerate(names, 1)})
-        if any(name in self.results for name in list(papers.ABLATION)[:-1]):
-            yield "## ELP-Net's ablation"
-            yield self.top_k(papers.ABLATION)
-        if rows_of_claims := list(claims(self.scores, self.scenario, resamples(self.games))):
-            yield "## The papers' claims"
-            yield _table(["claim", "compared", "difference", "verdict"], rows_of_claims)
+    def study(self, name: str, title: str, labels: Mapping[str, str], theirs: Mapping[str, float]) -> Iterator[str]:
+        """Variants of one of the main networks, by run; `theirs` is the published top-1."""
+        labels = {run: label for run, label in labels.items() if run in self.results}
+        if labels.keys() - set(self.main):
+            yield f"## {title}"
+            yield self.table(name, self.accuracy(labels))
+            ours = {
+                label: (self.results[run]["top"]["1"], *self.results[run]["intervals"]["top"]["1"])
+                for run, label in labels.items()
+            }
+            published = {label: theirs[run] for run, label in labels.items() if run in theirs}
+            model = papers.RUNS[next(iter(labels))].model
+            yield self.picture(name, charts.variants(model, ours, published, "top-1"))
 
-    def heat_maps(self) -> Iterable[str]:
-        game, sight = self.dataset.ids("test")[0], self.scenario.benchmark_sight
-        for name in (name for name in ("cnn-gru", "elp-net", "belief") if name in self.runs):
-            opened = open_game(self.dataset, game, str(self.out / "runs" / name))
-            seen_from = Predicting(opened, "red", sight, self.scenario.rosters["blue"].names[:2][-1])
-            seen_from.draw_strip(len(opened.game), self.out / f"{name}-over-time.png")
+    def studies(self) -> Iterator[str]:
+        first = {run: top["1"] for run, top in papers.PUBLISHED.items()}
+        yield from self.study("ablation", "ELP-Net's ablation", papers.ABLATION, first)
+        depths = {run: "{} conv, {} GRU".format(*depth) for depth, run in papers.CNN_DEPTH_RUNS.items()}
+        theirs = {run: papers.CNN_DEPTHS[depth] for depth, run in papers.CNN_DEPTH_RUNS.items()}
+        yield from self.study("cnn-gru-depth", "CNN-GRU's depth", depths, theirs)
+        for module, runs in papers.ELP_DEPTH_RUNS.items():
+            layers = {run: f"{count} {module}" for count, run in enumerate(runs, 1)}
+            yield from self.study(f"elp-net-{module}-depth", f"ELP-Net's depth: {module} layers", layers, {})
+
+    def one_game(self) -> Iterator[str]:
+        evidence = self.evidence
+        for name in filter(evidence.runs.__contains__, ("cnn-gru", "elp-net", "belief")):
+            heat_maps(evidence.dataset, evidence.runs[name][0], self.out / f"{name}-over-time.png")
             yield f"## Heat maps over time: {name}\n\n![{name}]({name}-over-time.png)"
-            if name == "elp-net" and self.runs[name].settings["gnn_layers"]:
-                predictor = opened.model.predictor
-                observations, state = (
-                    observe(self.scenario, opened.game, "red", sight).observations,
-                    predictor.start("red", sight),
-                )
-                for observation in observations[: len(observations) // 2 + 1]:
-                    state = predictor.update(state, observation)
-                yield "## ELP-Net's learnt graph, half-way through that game"
-                yield self.picture("elp-net-graph", charts.graph_plot(predictor.graph(state)))  # type: ignore[attr-defined]
+        if "elp-net" in evidence.runs and evidence.manifests["elp-net"][0].settings["gnn_layers"]:
+            yield "## ELP-Net's learnt graph, half-way through that game"
+            yield self.picture("elp-net-graph", learnt_graph(evidence.dataset, evidence.runs["elp-net"][0]))
 
 
-def write_report(dataset: Dataset, out: Path, preset: str) -> Path:
-    report = Report(dataset, out)
-    targets, sight = len(report.scores["histogram"]), report.scenario.benchmark_sight
-    about = f"Preset `{preset}`; {report.games} test games, {targets:,} targets, `{sight}` sight."
-    missing = [name for name in papers.RUNS if name not in report.runs]
-    head = ["# The two papers, reproduced", about + (f" Not run: {', '.join(missing)}." if missing else ""), PROTOCOL]
-    write_text(
-        out / "report.md",
-        "\n\n".join([*head, *report.models(), *report.training(), *report.studies(), *report.heat_maps()]) + "\n",
-    )
+def write_report(evidence: Evidence, out: Path, preset: str, settings: Mapping[str, Any], vector_format: str) -> Path:
+    report = Report(evidence, out, vector_format)
+    paragraphs = ["# The two papers, reproduced", *report.about(preset, settings), *report.models()]
+    if report.main:
+        paragraphs += report.training()
+    paragraphs += [*report.studies(), *report.one_game()]
+    write_text(out / "report.md", "\n\n".join(paragraphs) + "\n")
     return out / "report.md"

@@ -62,3 +62,4 @@ PUBLISHED: dict[str, dict[str, float]] = {  # top-k on the authors' test games
     "elp-net-gnn": dict(zip(_K, (0.291, 0.394, 0.462, 0.579, 0.677, 0.867))),
 }
 PUBLISHED_TRAIN_TOP10 = 0.814  # CNN-GRU on training games
+TRAIN_SAMPLE = 40  # training games that are scored for that comparison
