@@ -24,10 +24,12 @@ def measure(outcomes: np.ndarray, scenario: Scenario, weights: np.ndarray, proto
     if not outcomes[protocol].all():
         outcomes = outcomes[outcomes[protocol]]
     # The papers average top-k over pieces, and both sides' tank1 are one piece to them. `per_move` pools its targets.
-    names = [piece.name if protocol == "papers" else "" for piece in scenario.pieces]
+    present = np.flatnonzero(np.bincount(outcomes["piece"]))
+    names = [scenario.pieces[piece].name if protocol == "papers" else "" for piece in present]
     groups, group_of = np.unique(names, return_inverse=True)
+    group = group_of[np.searchsorted(present, outcomes["piece"])]
     found = [hits(outcomes, k) for k in TOP_K]
-    count, *top = totals(outcomes, weights, group_of[outcomes["piece"]], len(groups), None, *found)
+    count, *top = totals(outcomes, weights, group, len(groups), None, *found)
 
     overconfidence = outcomes["confidence"] - found[0]
     inside = [covered(outcomes, region / 100) for region in REGIONS]

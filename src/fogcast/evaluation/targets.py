@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from fogcast.belief.belief import rank_of
 from fogcast.game import DESTROYED, Game, Scenario, Side, View, other
 
 LEAST_PROBABILITY = 1e-12  # keeps the log loss finite for a predictor that rules out the truth
@@ -35,8 +34,3 @@ def per_move_targets(scenario: Scenario, game: Game, side: Side, view: View) -> 
     """[frames, enemy pieces] bool: hidden as one of the viewer's stages begins, from stage 2 on."""
     frames = game.opening() & game.own_stage(scenario, side) & (game.stage > 1)
     return frames[:, None] & hidden_enemies(scenario, game, side, view)
-
-
-def ranks(chances: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """[rows] the rank, from 1, of each true hex in chances [rows, hexes]. Ties go to the hex that comes first."""
-    return np.array([rank_of(row, hex) for row, hex in zip(chances, truth.tolist())], np.int32)
