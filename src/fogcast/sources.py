@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fogcast.dataset import Dataset, locate
 from fogcast.errors import FogcastError
+from fogcast.files import refuse_foreign
 from fogcast.game import Scenario
 
 BUILT_IN = Path(__file__).parent / "scenarios" / "alder-ford.toml"
@@ -26,9 +27,15 @@ def open_scenario(source: ScenarioSource, board: Path | None = None) -> tuple[Sc
 
 
 def _read(path: Path, board: Path | None) -> Scenario:
+    refuse_foreign(path)
     if path.suffix.lower() == ".csv":
         from fogcast.formats.aagws.scenario import make_scenario, read_board
+        from fogcast.formats.sheet import has_columns
 
+        if has_columns(path, ["terrain"]) and not has_columns(path, ["MapID"]):
+            raise FogcastError(f'{path}: a map alone is no scenario; write a TOML file with [map] csv = "{path.name}"')
+        if has_columns(path, ["game", "piece"]):
+            raise FogcastError(f"{path}: a CSV of positions; make a dataset of it first, with `fogcast data import`")
         return make_scenario(read_board(path), (), ()).replace(name=path.stem)
     if path.suffix.lower() == ".json":
         if board is None:

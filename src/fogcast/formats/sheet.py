@@ -19,7 +19,6 @@ HEADER_WITHIN = 30  # rows
 HEAD_BYTES = 100_000
 BLOCK_BYTES = 2**21
 BLOCK_CELLS = 200_000  # held as Python's strings at one time
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 END = "\x1a"  # read after the last line, so that it falls inside any quote that is still open
 
 
@@ -54,8 +53,6 @@ class Sheet:
     """The header is the first of the top rows that has every `required` column."""
 
     def __init__(self, path: Path, required: Collection[str]) -> None:
-        if path.suffix.lower() in WORKBOOKS:
-            raise FogcastError(f"{path}: this is a workbook; save its sheet as CSV, and name that file")
         self.path, self._required = path, required
         self._data = read_utf8(path).replace("\xa0".encode(), b" ").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         self._ascii = self._data.isascii()
@@ -175,6 +172,14 @@ class Sheet:
             keep[row] &= list(filter(None, row_keys)) != list(filter(None, self.keys))
         if keep.any():
             yield Block(cells, starts[keep], widths[keep], lines[keep], overlong[keep])
+
+
+def has_columns(path: Path, required: Collection[str]) -> bool:
+    try:
+        Sheet(path, required)
+    except FogcastError:
+        return False
+    return True
 
 
 def _line_breaks(row: list[str]) -> int:

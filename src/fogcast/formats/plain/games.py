@@ -14,7 +14,7 @@ from fogcast.formats.hex_columns import ROW_AND_COL, written_place
 from fogcast.formats.plain.frames import Frames
 from fogcast.formats.plain.names import cast_of, choice
 from fogcast.formats.plain.rows import EMPTY, GIVEN, REQUIRED, Positions, Rows
-from fogcast.formats.sheet import Sheet
+from fogcast.formats.sheet import has_columns
 from fogcast.formats.source import Source
 from fogcast.game import ATTRIBUTES, DESTROYED, SIDES, UNKNOWN, WAITING, Game, Scenario
 from fogcast.game.audit import REREADINGS
@@ -31,11 +31,7 @@ NO_HEX = "a piece lives but has no hex, so it is off the map until it has one"
 
 def is_positions(path: Path) -> bool:
     """Whether the file has the columns that every CSV of positions has."""
-    try:
-        Sheet(path, REQUIRED)
-    except FogcastError:
-        return False
-    return True
+    return has_columns(path, REQUIRED)
 
 
 def open_plain(path: Path, scenario: Scenario) -> Source:
