@@ -22,7 +22,8 @@ def show(
     scenario: options.ScenarioPath = None,
     board: options.BoardFile = None,
     observer: Annotated[
-        str | None, Option("--from", metavar="ROW,COL", help="Draw what can be seen from this hex; or give its printed number.")
+        str | None,
+        Option("--from", metavar="ROW,COL", help="Draw what can be seen from this hex; or give its printed number."),
     ] = None,
     sight: options.SightName = "game",
     png: Annotated[Path | None, Option(help="The picture to write; a temporary file, opened, if left out.")] = None,

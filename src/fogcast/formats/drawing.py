@@ -71,7 +71,9 @@ def _ragged(lines: list[Line], key: str) -> Drawing:
     lined_up = len(even_offsets) == len(odd_offsets) == 1
     # One row of another length than all the rest is likelier a slip than a shape, and would shift its hexes.
     uneven = [row for row, length in enumerate(lengths) if length != _usual_length(lengths, row)]
-    if len(uneven) <= 1 or not lined_up:
+    indents = [min(line) for line in lines]
+    straight_edge = len(set(indents[::2])) == len(set(indents[1::2])) == 1
+    if (len(uneven) <= 1 and straight_edge) or not lined_up:
         row = uneven[0] if uneven else 1
         usual = _usual_length(lengths, row) if uneven else lengths[0]
         raise FogcastError(

@@ -1,7 +1,7 @@
 """The rules that many games break, by piece, and the misreadings of their hexes that would explain it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -83,17 +83,19 @@ class Audit:
 
     def _explanations(self) -> list[str]:
         sample = self._faulty + self._sound
-        as_read = self._count(iter(sample))
+        as_read = _count(sample)
         left: dict[str, float] = {}
         for name, reread in REREADINGS.items():
             # The scenario's starts may, or may not, have been written in the same way as the games.
-            readings = [(_reread(*played, reread, starts_too) for played in sample) for starts_too in (False, True)]
-            left[name] = min(self._count(reading) for reading in readings)
+            for starts_too in (False, True):
+                reading = [_reread(*played, reread, starts_too) for played in sample]
+                left[name] = min(_count(reading), left.get(name, np.inf))
         board = sample[0][0].board
         for layout in LAYOUTS:
             if layout != board.layout and board.step_cost is None:
-                reading = _on_board(sample, replace(board, layout=layout))
-                left[f'Setting layout = "{layout}" under [map]'] = self._count(reading)
+                left[f'Setting layout = "{layout}" under [map]'] = _count(
+                    _on_board(sample, replace(board, layout=layout))
+                )
 
         fewest = min(left.values())
         if fewest > (1 - MOSTLY) * as_read:
@@ -101,14 +103,10 @@ class Audit:
         share = "them" if fewest == 0 else "most of them"
         return [f"{name} would explain {share}." for name, count in left.items() if count == fewest]
 
-    def _count(self, reading: Iterator[Played | None]) -> float:
-        """The breaches in the games; infinite if the reading puts a piece off the map."""
-        total = 0
-        for played in reading:
-            if played is None:
-                return np.inf
-            total += len(breaches(*played))
-        return total
+
+def _count(reading: Iterable[Played | None]) -> float:
+    """The breaches in the games; infinite if the reading puts a piece off the map."""
+    return sum(np.inf if played is None else len(breaches(*played)) for played in reading)
 
 
 def _example(scenario: Scenario, breach: Breach) -> str:

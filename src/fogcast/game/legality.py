@@ -79,16 +79,19 @@ class _Referee:
         return values[np.arange(len(values)) - ~self.new_game]
 
     def _carriers(self, recorded: np.ndarray) -> np.ndarray:
-        """The column of each piece's carrier. In a game that records none, a piece on its carrier's hex may ride."""
+        """The column of each piece's carrier.
+
+        A piece on its carrier's hex is taken to ride if it was set up there, or if its game records no carriers.
+        """
         rides = self.in_play & (recorded >= 0)
         records_none = ~np.logical_or.reduceat(rides.any(axis=1), self.first_frames)[self.game_of]  # [frames]
+        may_ride = self.in_play & (records_none[:, None] | (self.hexes == self.hexes[self.first_frames[self.game_of]]))
         carriers = np.full(recorded.shape, NO_CARRIER, np.int16)
         for roster in self.scenario.rosters.values():
             for rider, possible in zip(roster.columns, roster.carriers):
-                carriers[rides[:, rider], rider] = roster.columns[recorded[rides[:, rider], rider]]
                 for carrier in roster.columns[list(possible)]:
-                    together = self.in_play[:, rider] & (self.hexes[:, rider] == self.hexes[:, carrier])
-                    carriers[together & records_none, rider] = carrier
+                    carriers[may_ride[:, rider] & (self.hexes[:, rider] == self.hexes[:, carrier]), rider] = carrier
+                carriers[rides[:, rider], rider] = roster.columns[recorded[rides[:, rider], rider]]
         return carriers
 
     def _origins(self, opens: np.ndarray) -> np.ndarray:
