@@ -6,7 +6,8 @@ from typing import Any
 from fogcast.game import SIDES, Game, Scenario
 from fogcast.render.assembly import assemble
 from fogcast.render.replay.course import true_course
-from fogcast.render.replay.side import Analyst, SideReview, steps_a_belief
+from fogcast.render.replay.economy import Economy
+from fogcast.render.replay.side import Analyst, SideReview
 from fogcast.render.scenery import board_data, pieces_data
 
 SCRIPTS = ("replay.js", "battle.js", "timeline.js", "rosters.js", "story.js", "address.js", "app.js")
@@ -14,15 +15,13 @@ SCRIPTS = ("replay.js", "battle.js", "timeline.js", "rosters.js", "story.js", "a
 
 def replay_data(scenario: Scenario, game: Game, analyst: Analyst, about: Sequence[str] = ()) -> dict[str, Any]:
     """All that the page shows. `about` is sentences on the model, and on what it had to go on."""
-    truth, stride = true_course(scenario, game), steps_a_belief(scenario)
-    if stride > 1:
-        about = [*about, f"In a game this large, beliefs, shade and win chance are renewed every {stride} steps."]
+    truth = true_course(scenario, game)
     return {
         "id": game.id,
         "scenario": scenario.name,
         "players": {side: game.player(side) for side in SIDES},
         "winner": game.winner,
-        "about": about,
+        "about": [*about, *Economy.of(scenario).notes()],
         "stages": scenario.stages,
         "turns": scenario.turns,
         "classes": scenario.classes,

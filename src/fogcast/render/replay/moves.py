@@ -1,6 +1,7 @@
 """A side's own moves: what it risked on each hex in reach, and the moves that had a far safer way."""
 
-from collections.abc import Hashable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +10,26 @@ from fogcast.belief import Belief
 from fogcast.belief.threats import Threats
 from fogcast.board.reach import ROUNDING
 from fogcast.errors import FogcastError
-from fogcast.game import Scenario, Side
+from fogcast.game import Piece, Scenario, Side
 from fogcast.render.packing import Blocks, tracks
 from fogcast.render.replay.course import Course
 
 RECKLESS = 0.25  # how much likelier a move must be seen than another way to the same place
 CAUTIONS = (10, 1, 0.25)  # the safest way may take too long, so bolder ones are tried in turn
 NO_LAYER = -1
+
+
+def _looks(belief: Belief, piece: Piece) -> Hashable:
+    """All that an own piece's exposure depends on."""
+    state = belief.observation.own[piece.name]
+    return piece.seen_as, state.hex if state.concealed else None
+
+
+def _suffers(belief: Belief, piece: Piece) -> Hashable:
+    """All that an own piece's danger depends on."""
+    enemies = {(enemy.kind, enemy.travel): enemy for enemy in belief.roster.pieces}
+    weapons = tuple(belief.scenario.weapon(enemy, piece) for enemy in enemies.values())
+    return _looks(belief, piece), weapons, belief.observation.own[piece.name].strength or piece.strength
 
 
 class Risks:
@@ -27,24 +41,35 @@ class Risks:
         self.offsets = np.full((steps, len(self.own)), NO_LAYER, np.int32)  # [steps, own pieces]
         self.stages = np.zeros_like(self.offsets)  # [steps, own pieces] when it was worked out
 
-    def note(self, belief: Belief, step: int) -> None:
-        """It is shown from `step` until the next call's."""
-        self.offsets[step:], self.stages[step:] = NO_LAYER, belief.observation.stage
-        # Over the whole map, which costs no more than a part of it, and so once for all pieces that are alike.
-        exposures: dict[Hashable, np.ndarray] = {}
-        dangers: dict[Hashable, np.ndarray] = {}
-        for name, state in belief.observation.own.items():
-            piece = self.own.pieces[self.own.index[name]]
-            looks = piece.seen_as, state.hex if state.concealed else None
-            suffers = looks, piece.kind, piece.travel, state.strength or piece.strength
-            if looks not in exposures:
-                exposures[looks] = belief.exposure(name).ravel()
-            if suffers not in dangers:
-                dangers[suffers] = belief.danger(name).ravel()
-            hexes = self.scenario.reach(piece).of(self.scenario.board.flat(state.hex)).hexes
-            per_cent_seen = np.rint(100 * exposures[looks][hexes])
-            hundredths_lost = np.rint(100 * dangers[suffers][hexes])
+    def note(self, belief: Belief, step: int) -> dict[int, np.ndarray]:
+        """It is shown from `step` until the next call's. Returns each piece's exposure [hexes], by its column."""
+        scenario, stage = self.scenario, belief.observation.stage
+        self.offsets[step:], self.stages[step:] = NO_LAYER, stage
+        pieces = {name: self.own.pieces[self.own.index[name]] for name in belief.observation.own}
+        reach = {
+            name: scenario.reach(pieces[name]).of(scenario.board.flat(state.hex)).hexes
+            for name, state in belief.observation.own.items()
+        }
+        exposures = self._shared(belief.exposure, reach, lambda name: _looks(belief, pieces[name]))
+        dangers = self._shared(belief.danger, reach, lambda name: _suffers(belief, pieces[name]))
+        for name, hexes in reach.items():
+            per_cent_seen, hundredths_lost = np.rint(100 * exposures[name][hexes]), np.rint(100 * dangers[name][hexes])
             self.offsets[step:, self.own.index[name]] = self.blocks.add_values(hexes, per_cent_seen, hundredths_lost)
+        return {int(self.own.columns[self.own.index[name]]): exposure for name, exposure in exposures.items()}
+
+    def _shared(
+        self, question: Callable, reach: dict[str, np.ndarray], likeness: Callable[[str], Hashable]
+    ) -> dict[str, np.ndarray]:
+        """For each piece, the answer [hexes] on its `reach`. It is asked once for all pieces that are alike."""
+        groups, answers = defaultdict(list), {}
+        for name in reach:
+            groups[likeness(name)].append(name)
+        for group in groups.values():
+            hexes = np.unique(np.concatenate([reach[name] for name in group]))
+            answer = np.zeros(self.scenario.board.size, np.float32)
+            answer[hexes] = question(group[0], hexes=hexes)
+            answers |= dict.fromkeys(group, answer)
+        return answers
 
     def for_page(self) -> dict[str, Any]:
         return {"blocks": self.blocks.packed(), "tracks": tracks(self.offsets, self.stages)}
@@ -67,7 +92,7 @@ class RecklessMove(NamedTuple):
 
 
 def own_moves(scenario: Scenario, side: Side, known: Course) -> list[Move]:
-    """In the order in which they began. One with a jump in it is left out, since its way is not known."""
+    """One with a jump in it is left out, since its way is not known."""
     moves = []
     for column in scenario.rosters[side].columns.tolist():
         for steps in _runs_of_steps(known, column):
@@ -75,7 +100,7 @@ def own_moves(scenario: Scenario, side: Side, known: Course) -> list[Move]:
             is_whole = (scenario.board.distance(path[:-1], path[1:]) == 1).all()
             if is_whole and path[0] != path[-1]:
                 moves.append(Move(column, int(steps[0]) - 1, int(steps[-1]), path.tolist()))
-    return sorted(moves, key=lambda move: move.before)
+    return moves
 
 
 def _runs_of_steps(known: Course, column: int) -> Iterator[np.ndarray]:
@@ -91,6 +116,17 @@ def _runs_of_steps(known: Course, column: int) -> Iterator[np.ndarray]:
     halts_so_far = np.searchsorted(halts, steps, side="right")
     ends = (np.diff(halts_so_far) > 0) | (np.diff(known.stage[steps]) > 0)
     yield from np.split(steps, np.flatnonzero(ends) + 1)
+
+
+def suspects(moves: Sequence[Move], exposures: Mapping[int, np.ndarray]) -> list[Move]:
+    """The moves that pass a hex far more exposed than the one they end on, the worst first."""
+
+    def excess(move: Move) -> float:
+        along = exposures[move.column][move.path[1:]]
+        return float(along.max() - along[-1])
+
+    known = [move for move in moves if move.column in exposures]
+    return sorted((move for move in known if excess(move) >= RECKLESS), key=excess, reverse=True)
 
 
 def reckless(belief: Belief, move: Move) -> RecklessMove | None:

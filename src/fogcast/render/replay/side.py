@@ -1,6 +1,5 @@
 """One side's part of the page."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,12 +12,13 @@ from fogcast.game import UNKNOWN, Game, Scenario, Side, observe, other
 from fogcast.model.win import WinChance
 from fogcast.progress import track
 from fogcast.render.replay.course import Course, known_course
+from fogcast.render.replay.economy import Economy
 from fogcast.render.replay.events import Chronicle, Event
 from fogcast.render.replay.heat import Heat, Verdicts
 from fogcast.render.replay.moments import Reviewer
-from fogcast.render.replay.moves import RecklessMove, Risks, own_moves, reckless
+from fogcast.render.replay.moves import RecklessMove, Risks, own_moves, reckless, suspects
 
-WORK_A_STEP = 15_000_000  # own pieces * enemy pieces * hexes, up to which each step has a belief of its own
+MOST_JUDGED = 3  # moves in a stage of a large game
 
 
 @dataclass(frozen=True)
@@ -31,17 +31,11 @@ class Analyst:
     histories: Mapping[Side, Sequence[Game]] = field(default_factory=dict)  # of each side's player, for the other side
 
 
-def steps_a_belief(scenario: Scenario) -> int:
-    """A large game has thousands of steps, and its page would take minutes and be too large to send."""
-    red, blue = (sum(piece.listed for piece in roster.pieces) for roster in scenario.rosters.values())
-    return max(math.ceil(red * blue * scenario.board.size / WORK_A_STEP), 1)
-
-
 class SideReview:
     def __init__(self, scenario: Scenario, game: Game, side: Side, truth: Course, analyst: Analyst) -> None:
         self.scenario, self.game, self.side, self.truth, self.analyst = scenario, game, side, truth, analyst
         view = observe(scenario, game, side, analyst.sight)
-        self.observations = view.observations
+        self.observations, self.economy = view.observations, Economy.of(scenario)
         self.known = known = known_course(scenario, truth, side, view)
         viewer = Perspective(scenario, side, analyst.sight)
         self.heat, self.verdicts = Heat(viewer, known), Verdicts(viewer, known, truth)
@@ -52,31 +46,39 @@ class SideReview:
 
     def _beliefs(self) -> Iterator[tuple[Belief, slice]]:
         """Each with the steps for which it is shown."""
-        analyst, stride = self.analyst, steps_a_belief(self.scenario)
-        steps = np.flatnonzero(self.known.places_in_stage() % stride == 0).tolist()
+        analyst, place = self.analyst, self.known.places_in_stage()
+        closes_stage = np.append(place[1:] == 0, False)
+        fed = np.flatnonzero((place % self.economy.update_every == 0) | closes_stage)
+        shown = np.flatnonzero(place % self.economy.belief_every == 0).tolist()
         history = analyst.histories.get(other(self.side), ())
         state = analyst.predictor.start(self.side, sight=analyst.sight, history=history)
-        beliefs = beliefs_at(analyst.predictor, state, self.observations, steps)
-        spans = map(slice, steps, [*steps[1:], len(self.known)])
-        return zip(track(beliefs, f"Predicting for {self.side}", len(steps)), spans)
+        observations = [self.observations[step] for step in fed]
+        beliefs = beliefs_at(analyst.predictor, state, observations, np.searchsorted(fed, shown).tolist())
+        spans = map(slice, shown, [*shown[1:], len(self.known)])
+        return zip(track(beliefs, f"Predicting for {self.side}", len(shown)), spans)
 
     def _study_beliefs(self) -> None:
         moves = own_moves(self.scenario, self.side, self.known)
-        opens_stage = self.known.places_in_stage() == 0
+        opens_stage, is_exact = self.known.places_in_stage() == 0, self.economy == Economy(1, 1, 1)
         for belief, steps in self._beliefs():
             self.heat.note(belief, steps)
             self.verdicts.note(belief, steps)
-            if opens_stage[steps.start] and self.scenario.moves(self.side, belief.observation.stage):
-                self.risks.note(belief, steps.start)
-            while moves and moves[0].before < steps.stop:
-                if found := reckless(belief, moves.pop(0)):
-                    self.reckless.append(found)
+            stage = belief.observation.stage
+            # Each move is judged by the belief as it set out; in a large game, the likeliest few as the stage began.
+            judged = [move for move in moves if move.before == steps.start] if is_exact else []
+            if opens_stage[steps.start] and self.scenario.moves(self.side, stage):
+                belief = self.economy.roughly(belief)
+                exposures = self.risks.note(belief, steps.start)
+                if not is_exact:
+                    in_stage = [move for move in moves if self.known.stage[move.arrived] == stage]
+                    judged = suspects(in_stage, exposures)[:MOST_JUDGED]
+            self.reckless += filter(None, (reckless(belief, move) for move in judged))
 
     def _win_chances(self) -> np.ndarray:
         """[steps]"""
         wins, chances = self.analyst.wins, []
         state = wins.start(self.side)
-        is_fresh = self.known.places_in_stage() % steps_a_belief(self.scenario) == 0
+        is_fresh = self.known.places_in_stage() % self.economy.belief_every == 0
         for observation, fresh in zip(self.observations, is_fresh):
             state = wins.update(state, observation)
             chances.append(wins.chance(state) if fresh else chances[-1])
