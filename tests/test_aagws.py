@@ -237,6 +237,20 @@ def test_a_bad_cell_costs_only_its_own_game(original, tmp_path):
     assert dataset.ids() == ["1 s a"] and "actionrecord.csv, row 2, ObjPos" in report.skipped[0]
 
 
+def test_tables_that_are_off_are_mended_or_named(original, tmp_path):
+    write_raw_tables(tmp_path / "raw", original[1], {ID: EIGHT_KINDS})
+    city = tmp_path / "raw/city.csv"
+    city.write_text(city.read_text().replace(",1,", ",,", 1))  # an objective with no room
+    ending = start_rows(original[1], ID)
+    write_csv(tmp_path / "raw/object2.csv", [ending[0] | {"Filename": "another game"}])
+    arguments = [tmp_path / "raw"], tmp_path / "d", original[0] / "data/map/map83.csv"
+    assert "object2.csv: not used, since no row" in import_games(*arguments).notes[0]
+    assert len(Dataset(tmp_path / "d").scenario.objectives) == 2
+    write_csv(tmp_path / "raw/object1.csv", [ending[0] | {"GameColor": "ROT"}, *ending[1:]])
+    with pytest.raises(FogcastError, match=r"object1\.csv, row 2, GameColor: expected red or blue"):
+        import_games(*arguments, append=True)
+
+
 def test_a_missing_strength_in_the_log_is_no_death(original, tmp_path):
     rows = [*EIGHT_KINDS[:5], EIGHT_KINDS[5] | {"TarBlood": "#N/A"}]
     game = import_log(original, tmp_path, {ID: rows})[1].game(ID)

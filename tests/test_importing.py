@@ -1,6 +1,7 @@
 """What an import does with the files that people give it, and what any command does when a write fails."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -11,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from commands import command
-from fogcast import Dataset
+from fogcast import Dataset, FogcastError
+from fogcast.files import write_text
 from support import SMALL
 
 HEADER = "game,stage,side,piece,row,col,player\n"
@@ -126,6 +128,13 @@ def test_appending_to_what_is_no_dataset_touches_nothing(tmp_path, importing, na
     assert [path.name for path in (tmp_path / "d").iterdir()] == [name]
 
 
+def test_appending_with_other_settings_says_that_the_datasets_stay(tmp_path, importing):
+    assert "keeps its own" not in importing(moves(tmp_path / "a.csv")) + importing(tmp_path / "a.csv", "--append")
+    (tmp_path / "later.toml").write_text(f"warm_up = 77\n{SMALL.read_text(encoding='utf-8')}", encoding="utf-8")
+    flags = ("--scenario", tmp_path / "later.toml", "--out", tmp_path / "d", "--append")
+    assert "keeps its own warm_up," in command("data", "import", moves(tmp_path / "b.csv", "h"), *flags)
+
+
 def test_listing_a_players_games_as_json_escapes_controls(tmp_path, importing):
     name = "A\x1b[2J\x7f\x9b\u2028é"
     importing(moves(tmp_path / "a.csv", "first"), moves(tmp_path / "b.csv", "second", player=name))
@@ -133,6 +142,16 @@ def test_listing_a_players_games_as_json_escapes_controls(tmp_path, importing):
     assert [(row["index"], row["blue"]) for row in json.loads(printed)] == [(1, name)]
     assert printed.replace("\n", "").isprintable() and "é" in printed
     assert "nearest names are 'Ann'" in command("data", "games", tmp_path / "d", "--player", "Anne", ok=False)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs pipes and links")
+def test_writing_replaces_neither_a_link_nor_a_pipe(tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "real")
+    write_text(tmp_path / "link", "text")
+    assert (tmp_path / "link").is_symlink() and (tmp_path / "real").read_text() == "text"
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(FogcastError, match="a device or a pipe"):
+        write_text(tmp_path / "pipe", "text")
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from fogcast.dataset.queries import Columns, piece_names
 from fogcast.dataset.tables import ABOUT, Changed, digest_of
 from fogcast.game import ATTRIBUTES, DESTROYED, SIDES, UNKNOWN, Game, Scenario
 from fogcast.game.game import CARRIER, WAITING
+from fogcast.game.pieces import MAX_STAGES
 
 
 class Track(NamedTuple):
@@ -31,7 +32,7 @@ class Decoder:
         self.starts = np.concatenate([[0], self.lengths.cumsum()])  # [games + 1]
 
     def tracks(self) -> Iterator[Track]:
-        stage = self._within("frames", "stage", 1, self.scenario.stages)[self._frame_rows].astype(np.int16)
+        stage = self._within("frames", "stage", 1, MAX_STAGES)[self._frame_rows].astype(np.int16)
         hexes = self._hexes()
         for entry, span in zip(self.entries, self._spans()):
             track = Track(entry["id"], stage[span].copy(), hexes[span].copy())

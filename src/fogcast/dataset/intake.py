@@ -50,6 +50,8 @@ class Intake:
         """The new games, on the dataset's roster as it then is. One that comes alone is on `usual`."""
         for offered in games:
             game, own = offered if isinstance(offered, tuple) else (offered, usual)
+            if game.hexes.shape[1] != len(own.pieces) or not same_scenario(own, self.scenario):
+                raise FogcastError(f"game {game.id!r} is of another scenario than the dataset")
             try:
                 scenario, columns = _merged(self.scenario, own)
             except FogcastError as error:

@@ -219,8 +219,7 @@ def _rows_of(games: Sequence[str], columns: Sequence[pl.Expr], table: pl.LazyFra
 
 def _check_entry(row: Mapping[str, Any]) -> None:
     """A row of the `games` table."""
-    for name, allowed in (("split", (*SPLITS, SPARE)), ("winner", (*SIDES, "draw", None))):
-        if row[name] not in allowed:
-            raise Changed("games", f"game {row['id']!r} has the {name} {row[name]!r}")
+    if row["split"] not in (*SPLITS, SPARE):
+        raise Changed("games", f"game {row['id']!r} has the split {row['split']!r}")
     if any(row[name] is None for name in ("id", *SIZES)) or row["frames"] < 1:
         raise Changed("games", f"game {row['id']!r} lacks its id or its counts")

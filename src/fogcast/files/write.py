@@ -43,8 +43,10 @@ def writing(path: Path) -> Iterator[None]:
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path beside `path`. The file or folder made there replaces `path` only if the block ends well."""
-    target = path.absolute()
-    scratch = target.with_name(f".partial-{uuid.uuid4().hex[:8]}{target.suffix}")
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise FogcastError(f"{path}: could not be written: it is a device or a pipe; name a file")
+    target = Path(os.path.realpath(path))  # a link stays, and what it leads to is replaced
+    scratch = target.with_name(f".partial-{uuid.uuid4().hex[:8]}{path.suffix}")
     try:
         with writing(path):
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -22,7 +22,7 @@ from fogcast.game import Scenario
 MAX_FILES = 200_000
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _AAGWS_MAP = re.compile(r"map\d*\.csv", re.IGNORECASE)
-_FRAME_KEYS = (b'"operators"', b'"cur_step"')
+_TICK = re.compile(rb'"cur_step"\s*:\s*([0-9]+)')
 _SNIFFED = 2**20  # bytes; a frame of the largest roster is smaller
 Opener = Callable[[], Source]
 
@@ -120,24 +120,22 @@ def _aagws(
 
 def _unzipped(files: list[Path]) -> list[str]:
     """A message for each of Miaosuan's replays that is not in its zip: one list of frames, or a folder of frames."""
+    zipped = {file.parent / file.stem for file in files if file.suffix.lower() == ".zip"}
     replays = []
     frames: Counter[Path] = Counter()  # by folder
     for file in files:
-        if file.suffix.lower() in (".json", "") and frames[file.parent] < 2:
-            head = head_of(file, _SNIFFED).removeprefix(codecs.BOM_UTF8).lstrip()
-            if all(key in head for key in _FRAME_KEYS):
-                if head.startswith(b"["):
-                    replays.append(file)
-                else:
-                    frames[file.parent] += 1
-    # A scenario and a sample observation have a frame's keys too, but they lie beside the zips or the map.
-    others = {file.parent for file in files if file.suffix.lower() == ".zip" or file.name.lower() == "basic.json"}
-    zipped = {file.with_suffix("") for file in files if file.suffix.lower() == ".zip"}
-    replays += [folder for folder, count in frames.items() if count > 1 and not (zipped and folder in others)]
+        if file.suffix.lower() not in (".json", "") or frames[file.parent] > 1:
+            continue
+        head = head_of(file, _SNIFFED).removeprefix(codecs.BOM_UTF8).lstrip()
+        tick = _TICK.search(head) if b'"operators"' in head else None
+        if tick and head.startswith(b"["):
+            replays.append(file)
+        elif tick and (tick[1] != b"0" or not zipped):  # the scenarios that lie beside zips look like frames at tick 0
+            frames[file.parent] += 1
+    replays += [folder for folder, count in frames.items() if count > 1]
     advice = "give the zip that it came in, or zip it again"
-    return [
-        f"{path}: an unzipped Miaosuan replay; {advice}" for path in replays if path.parent / path.stem not in zipped
-    ]
+    unread = [path for path in replays if path.parent / path.stem not in zipped]
+    return [f"{path}: an unzipped Miaosuan replay; {advice}" for path in unread]
 
 
 def _why_none(paths: Sequence[Path], unread: list[str], aagws_folders: list[Path], tables: list[Path]) -> str:

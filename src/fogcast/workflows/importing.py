@@ -18,6 +18,7 @@ from fogcast.formats.source import Dropped, Source
 from fogcast.game import Scenario
 from fogcast.game.audit import Audit
 from fogcast.progress import track, working
+from fogcast.records import scenario_record
 from fogcast.sources import load_scenario
 
 SHOWN = 10  # ids or reasons, where a list could be long
@@ -83,7 +84,8 @@ def import_games(
     report = ImportReport()
     try:
         with decoding(encoding) as encodings:
-            given = _given_scenario(scenario, out, append)
+            existing = Dataset(out).scenario if is_appended_to(out, append) else None
+            given = existing if scenario is None else _given_scenario(scenario)
             if board:
                 refuse_foreign(board)
             with working("Reading"):
@@ -100,6 +102,8 @@ def import_games(
         report.notes += encodings
         raise report.failure() from None
     report.notes += encodings
+    if existing and isinstance(given, Scenario) and (differing := _differences(existing, given)):
+        report.notes.append(f"The dataset keeps its own {', '.join(differing)}, which {scenario} has otherwise.")
     _account_for(report, splits)
     return report
 
@@ -108,13 +112,19 @@ class _NoGames(Exception):
     """The report says why."""
 
 
-def _given_scenario(scenario: Path | None, out: Path, append: bool) -> Scenario | Path | None:
-    """A path is Miaosuan's own file, which needs its map."""
-    existing = Dataset(out).scenario if is_appended_to(out, append) else None
-    if scenario is None:
-        return existing
-    refuse_foreign(scenario)
-    return scenario if scenario.suffix.lower() == ".json" else load_scenario(scenario)
+def _given_scenario(path: Path) -> Scenario | Path:
+    """Miaosuan's own file stays a path, since it needs its map."""
+    refuse_foreign(path)
+    return path if path.suffix.lower() == ".json" else load_scenario(path)
+
+
+def _differences(first: Scenario, second: Scenario) -> list[str]:
+    """The settings in which two scenarios differ, though their games may share a dataset."""
+    records = [scenario_record(scenario) for scenario in (first, second)]
+    for record in records:
+        listed = (piece for piece in record["pieces"] if piece["listed"])
+        record["pieces"] = {(piece["side"], piece["name"]): piece for piece in listed}
+    return [key for key in records[0] if key != "name" and records[0][key] != records[1][key]]
 
 
 def _opened(openers: Iterable[Opener], report: ImportReport) -> Iterator[Source]:

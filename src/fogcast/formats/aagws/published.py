@@ -63,13 +63,15 @@ def open_published(files: Sequence[Path], exports: Sequence[Tables], board_path:
     scenario = make_scenario(board).replace(recorded={"published": RecordedSight()})
     readers: dict = {}
     source = Source("AAGWS feature files", scenario, readers)
-    for export in exports:
-        export.load(*USED_TABLES)  # a table that cannot be read at all is a fault of the import, not of each game
-        source.notes += export.notes
+    game_ids = set()
     for path in files:
         if name := FILE_NAME.fullmatch(path.name):
             stem = path.with_name(f"{name['id']}_{name['result']}")
             readers[str(stem)] = partial(_read_game, source, exports, name["id"], stem)
+            game_ids.add(name["id"])
+    for export in exports:
+        export.load(*USED_TABLES)  # a table that cannot be read at all is a fault of the import, not of each game
+        source.notes += export.notes + export.unmatched(game_ids)
     return source
 
 

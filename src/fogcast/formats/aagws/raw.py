@@ -42,7 +42,9 @@ def open_raw(tables: Tables, board_path: Path, sight_path: Path | None, filters:
     if sight_path and "published" in scenario.sights:
         scenario = scenario.replace(recorded={"published": read_sight_table(sight_path, board)})
     readers: dict = {}
-    source = Source("AAGWS raw tables", scenario, readers, notes=tables.notes)
+    source = Source("AAGWS raw tables", scenario, readers, notes=tables.notes + tables.unmatched(games))
+    if not scenario.objectives:
+        source.notes.append(f"{tables.folder}: no city table gives these games' objectives, so the scenario has none.")
     readers |= {game: partial(_read_game, source, tables, game, least) for game in games}
     return source
 
@@ -69,9 +71,9 @@ def _scenario(tables: Tables, board: Board, game_id: str) -> tuple[Scenario, dic
     if not rows:
         raise FogcastError(f"{path}: no pieces for the game {game_id!r}")
     for row in rows:
-        if not side_of(row["GameColor"]) or not kind_of(row):
-            problem = "not a red or blue tank, IFV or infantry"
-            raise FogcastError(f"{path}, row {row['line']}, GameColor and ObjName: {problem}")
+        if not kind_of(row):
+            problem = f"{row['ObjName'][:60]!r} is no tank, IFV or infantry; if it looks garbled, pass --encoding"
+            raise FogcastError(f"{path}, row {row['line']}, ObjName: {problem}")
     objectives = tables.objectives(game_id)
     try:
         pieces = _roster(rows, "red") | _roster(rows, "blue")

@@ -1,5 +1,6 @@
 """The platform's raw tables, under both exports' names, grouped by game."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
@@ -58,7 +59,8 @@ def kind_of(row: Row) -> str | None:
 
 
 def side_of(colour: str) -> Side | None:
-    return next((side for side in SIDES if side == colour.lower()), None)
+    word = unicodedata.normalize("NFKC", colour).lower().rstrip(".")
+    return next((side for side in SIDES if side == word), None)
 
 
 class Tables:
@@ -104,14 +106,15 @@ class Tables:
     def _attributed(self, name: str, table: pl.DataFrame) -> pl.DataFrame:
         """Less the rows that name no game where others do. A bad cell is otherwise its own game's fault."""
         faults = table["fault"].drop_nulls()
-        if len(faults) > max(len(table) // 2, 1):
-            raise FogcastError(faults[0])
+        if 0 < len(faults) == len(table):
+            rounded = ". A spreadsheet has rounded these ids; export the table again" * ("E+" in faults[0])
+            raise FogcastError(faults[0] + rounded)
         nameless = table.filter(pl.col("_game").is_null())
         if len(nameless) in (0, len(table)):
             return table
         if name != "room":  # it also lists rooms in which no game was played
-            first = nameless["fault"][0] or f"{self.paths[name]}, row {nameless['line'][0]}"
-            self.notes.append(f"{first}: names no game, so was left out ({len(nameless):,} such rows in all).")
+            first = nameless["fault"][0] or f"{self.paths[name]}, row {nameless['line'][0]}: a blank id"
+            self.notes.append(f"{first}; it names no game, so was left out. Rows like it: {len(nameless):,}.")
         return table.drop_nulls("_game")
 
     def knows(self, game_id: str) -> bool:
@@ -124,9 +127,21 @@ class Tables:
         rows = [] if group is None else group.to_dicts()
         if len({row["Filename"] for row in rows} - {None}) > 1:  # games whose names differ only in the middle
             rows = [row for row in rows if row["Filename"] in (None, " ".join(game_id.split()))]
-        if fault := next((row["fault"] for row in rows if row["fault"]), None):
-            raise FogcastError(fault)
+        for row in rows:
+            if row["fault"]:
+                raise FogcastError(row["fault"])
+            if "GameColor" in row and not side_of(row["GameColor"]):
+                problem = f"expected red or blue, found {row['GameColor'][:60]!r}"
+                raise FogcastError(f"{self.paths[name]}, row {row['line']}, GameColor: {problem}")
         return rows
+
+    def unmatched(self, game_ids: Iterable[str]) -> list[str]:
+        """A note for each table that was read and has rows, but none of these games'."""
+        keys = {game_key(game_id) for game_id in game_ids}
+        keys |= {(game, "") for game, _ in keys}  # as `city` has them
+        way = "a row names its game by Filename, or by WARID and Title, or else by the folder's name"
+        unused = [name for name, groups in self._groups.items() if groups and keys.isdisjoint(groups)]
+        return [f"{self.paths[name]}: not used, since no row is of an imported game; {way}." for name in unused]
 
     @cached_property
     def logged_games(self) -> list[str]:
@@ -142,7 +157,10 @@ class Tables:
 
     def objectives(self, game_id: str) -> list[Row]:
         rooms = {row["Room"] for row in self.pieces_at_end(game_id) + self.rows("start", game_id)}
-        rows = [row for row in self.rows("city", game_id) if row["Room"] in rooms]
+        # The room tells apart games that share an id, where both tables have it.
+        rows = [row for row in self.rows("city", game_id) if row["Room"] in (*rooms, None) or rooms == {None}]
+        if len({row["MapID"] for row in rows}) < len(rows):
+            raise FogcastError(f"{self.paths['city']}, row {rows[-1]['line']}, MapID: listed twice for {game_id!r}")
         return sorted(rows, key=lambda row: (-row["C1"], row["MapID"]))
 
     def shots(self, game_id: str) -> list[Row]:
