@@ -86,7 +86,7 @@ def resave(path, change):
 
 def flip_a_byte(path):
     content = bytearray(path.read_bytes())
-    content[content.index(b"indices.npy") + 100] ^= 1
+    content[content.index(b"indptr.npy") - 200] ^= 0xFF  # near the end of the member before it
     path.write_bytes(content)
 
 

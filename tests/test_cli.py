@@ -7,8 +7,9 @@ import polars as pl
 import pytest
 
 import fogcast
+from commands import command
 from fogcast.dataset import write_dataset
-from support import SMALL, run
+from support import SMALL
 
 WITHOUT = "import sys; sys.modules.update(dict.fromkeys({!r})); from fogcast.cli import main; main()"
 
@@ -41,37 +42,33 @@ def test_the_demo_and_the_engine_need_no_pytorch_and_train_says_how_to_get_it(sm
 
 
 def test_simulate_list_and_evaluate(tmp_path):
-    run("simulate", SMALL, "--games", 8, "--out", tmp_path / "d")
-    assert "simulated-0-00007" in run("data", "games", tmp_path / "d").stdout
-    first, second = json.loads(
-        run("evaluate", tmp_path / "d", "--model", "uniform", "--model", "rules", "--json").stdout
-    )
+    command("simulate", SMALL, "--games", 8, "--out", tmp_path / "d")
+    assert "simulated-0-00007" in command("data", "games", tmp_path / "d")
+    first, second = json.loads(command("evaluate", tmp_path / "d", "--model", "uniform", "--model", "rules", "--json"))
     assert second["difference"]["nll"] == pytest.approx(second["nll"] - first["nll"]) and first["sight"] == "game"
-    text = run(
+    text = command(
         "evaluate", tmp_path / "d", "--model", "uniform", "--model", "rules", "--reliability", tmp_path / "r.png"
-    ).stdout
+    )
     assert (
         f"{second['nll']:.3f}" in text and "Paired differences from uniform" in text and (tmp_path / "r.png").exists()
     )
-    assert {"belief", "elp-net", "rules"} <= {each["name"] for each in json.loads(run("models", "--json").stdout)}
+    assert {"belief", "elp-net", "rules"} <= {each["name"] for each in json.loads(command("models", "--json"))}
 
 
 def test_predict_draws_and_exports_and_overwrites_nothing_unasked(small, tmp_path):
     game = replace(next(fogcast.simulate(small, 1)), id="=1+1\x1b[2J")
     write_dataset(tmp_path / "d", small, [game], "test")
     base = ["predict", tmp_path / "d", "--game", "=1", "--side", "BLUE"]
-    done = run(
+    printed = command(
         *base, "--frame", 20, "--png", tmp_path / "a.png", "--strip", tmp_path / "b.png", "--export", tmp_path / "a.csv"
     )
     table = pl.read_csv(tmp_path / "a.csv")
     assert (
-        set(table["game"]) == {"'" + game.id}
-        and f"{table['probability'][0]:.1%}" in done.stdout
-        and "\x1b" not in done.stdout
+        set(table["game"]) == {"'" + game.id} and f"{table['probability'][0]:.1%}" in printed and "\x1b" not in printed
     )
     assert all((tmp_path / name).read_bytes().startswith(b"\x89PNG") for name in ("a.png", "b.png"))
-    assert "already exists" in run(*base, "--png", tmp_path / "a.png", ok=False).stderr
-    run(*base, "--png", tmp_path / "a.png", "--force", "--export", tmp_path / "a.parquet")
+    assert "already exists" in command(*base, "--png", tmp_path / "a.png", ok=False)
+    command(*base, "--png", tmp_path / "a.png", "--force", "--export", tmp_path / "a.parquet")
     every = pl.read_parquet(tmp_path / "a.parquet")
     assert every["game"][0] == game.id and every.filter(frame=20)["row"].to_list() == table["row"].to_list()
 
@@ -90,6 +87,7 @@ def test_predict_draws_and_exports_and_overwrites_nothing_unasked(small, tmp_pat
         ("scenario show --from 99,0 --png s.png", "off the 32 x 42 map"),
     ],
 )
-def test_mistakes_get_a_message(arguments, message, small_games, tmp_path):
-    assert message in run(*(each.format(small_games.path) for each in arguments.split()), ok=False, cwd=tmp_path).stderr
+def test_mistakes_get_a_message(arguments, message, small_games, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert message in command(*(each.format(small_games.path) for each in arguments.split()), ok=False)
     assert not list(tmp_path.iterdir())

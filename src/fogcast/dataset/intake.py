@@ -61,9 +61,10 @@ class Intake:
             row = games_row(scenario, game)
             if (free_id := self._free_id(row)) is not None:
                 self.scenario = scenario
-                self._rows[free_id] = row | {"id": free_id}
+                row["id"] = free_id
+                self._rows[free_id] = row
                 self.written.added += 1
-                yield replace(game, id=free_id), self._rows[free_id]
+                yield replace(game, id=free_id), row
 
     def _free_id(self, row: dict[str, Any]) -> str | None:
         """None if the game is not to be added."""

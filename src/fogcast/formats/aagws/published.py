@@ -35,7 +35,7 @@ class RecordedSight(Mapping[int, np.ndarray]):
         packed.view(np.uint8)[:, : flags.shape[1]] = flags
         # A piece sees at least its own hex, outside the blind rows; so there an empty mask is one that is missing.
         can_see = (view.hexes >= SIGHTS["published"].blind_rows * PAPERS_SIZE[1]).any(axis=1)
-        is_recorded = packed.any(axis=1) | ~can_see
+        is_recorded = np.logical_or(packed.any(axis=1), ~can_see)
         frame, piece = np.nonzero((view.hexes >= 0) & is_recorded[:, None])
         if len(frame):
             order = np.argsort(view.hexes[frame, piece])

@@ -88,7 +88,7 @@ def make_piece(
     if kind != "infantry":
         return piece
     carriers = tuple(f"ifv{n}" for n in sorted(range(1, ifvs + 1), key=lambda n: n != number))
-    return replace(piece, **{"seen_as": "infantry", "travel": "foot", "carriers": carriers})
+    return replace(piece, seen_as="infantry", travel="foot", carriers=carriers)
 
 
 def make_scenario(

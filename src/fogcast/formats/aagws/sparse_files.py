@@ -10,7 +10,7 @@ import zipfile
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from zlib_ng import zlib_ng  # four times as fast as zlib on these files
@@ -19,6 +19,7 @@ from fogcast.errors import FogcastError
 from fogcast.files import open_zip, read_bytes
 
 CHUNK = 2**17  # bytes; it stays in the processor's cache
+ZLIB_ERROR: Any = zlib_ng.error  # its stubs call it an instance
 LOCAL_HEADER = struct.Struct("<26xHH")  # of a zip's member: it ends with the lengths of the name and of the extras
 
 
@@ -39,7 +40,7 @@ def read_columns(path: Path, width: int, most_rows: int, run: range) -> Entries:
             return _entries(_Arrays(archive, content), width, most_rows, run)
     except FogcastError:
         raise
-    except (zlib_ng.error, struct.error) as error:
+    except (ZLIB_ERROR, struct.error) as error:
         raise FogcastError(f"{path}: damaged or cut short ({error})") from None
     except (ValueError, KeyError, TypeError) as error:
         raise FogcastError(f"{path}: not a published feature file: {error}") from None
