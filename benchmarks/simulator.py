@@ -10,9 +10,8 @@ import sys
 from benchmarks.bench import row
 
 PROGRAM = """
-import time, fogcast, fogcast.simulator as simulator
+import time, scipy.sparse.csgraph, fogcast, fogcast.simulator as simulator
 scenario = fogcast.load_scenario()
-scenario.movement("vehicle")
 start = time.process_time()
 {work}
 print(time.process_time() - start)

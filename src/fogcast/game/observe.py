@@ -39,7 +39,7 @@ def observe(scenario: Scenario, game: Game, side: Side, sight: str = "game") -> 
 
     changed = np.ones(known.shape[:2], bool)  # [frames, pieces] since the frame before
     changed[1:] = (known[1:] != known[:-1]).any(axis=2)
-    news = changed.any(axis=1)
+    news = np.asarray(changed.any(axis=1))
     news[0] = True
     news[1:] |= np.diff(np.column_stack([game.stage, fired, game.holders]), axis=0).any(axis=1)
 
@@ -96,8 +96,8 @@ class Observer:
         self.own, self.enemy = scenario.rosters[side], scenario.rosters[other(side)]
         self.hides_passengers = scenario.vision(sight).sight.hides_passengers
         self._own_columns, self._enemy_columns = self.own.columns.tolist(), self.enemy.columns.tolist()
-        self._enemy_classes = self.enemy.sight_class.tolist()
-        self._views: dict[int, tuple[int, memoryview]] = {}  # column -> its latest hex, and [classes, hexes] from there
+        self._seen_at = (self.enemy.sight_class * scenario.board.size).tolist()  # where each class begins in a view
+        self._views: dict[int, tuple[int, memoryview]] = {}  # column -> its latest hex, and [classes * hexes] from there
         self._latest: list[tuple[Row, PieceState]] = [((), PieceState((0, 0)))] * len(scenario.pieces)
 
     def seen_in(self, game: Game) -> np.ndarray:
@@ -127,16 +127,17 @@ class Observer:
             if row[0] >= 0 and not (hides_passengers and row[1 + CARRIER] >= 0):
                 latest = self._views.get(column)
                 if latest is None or latest[0] != row[0]:
-                    latest = self._views[column] = row[0], self.scenario.watched_by(piece, row[0], self.sight).data
+                    watched = self.scenario.watched_by(piece, row[0], self.sight)
+                    latest = self._views[column] = row[0], watched.ravel().data
                 views.append(latest[1])
         known = list(rows)
-        for column, sight_class in zip(self._enemy_columns, self._enemy_classes):
+        for column, seen_at in zip(self._enemy_columns, self._seen_at):
             row = rows[column]
             if row[0] < 0:
                 continue
             known[column] = (WAITING,)
             if not (hides_passengers and row[1 + CARRIER] >= 0):
-                cell, concealed = (sight_class, row[0]), row[1 + CONCEALED] > 0
+                cell, concealed = seen_at + row[0], row[1 + CONCEALED] > 0
                 for view in views:
                     if view[cell] > concealed:
                         known[column] = row

@@ -39,8 +39,8 @@ def _game(scenario: Scenario, seed: int, kind: str | None, number: int) -> Game:
     rng = random.Random(key)
     red, blue = crowd.draw_style(rng), crowd.draw_style(rng)
     players = Scripted(scenario, "red", red, key, kind), Scripted(scenario, "blue", blue, key, kind)
-    about = {"id": f"simulated-{seed}-{number:05}", "red_player": f"style{red}", "blue_player": f"style{blue}"}
-    return play(scenario, *players, key, **about)
+    name = f"simulated-{seed}-{number:05}"
+    return play(scenario, *players, key, id=name, red_player=f"style{red}", blue_player=f"style{blue}")
 
 
 def require_counts(games: int, workers: int | None) -> None:

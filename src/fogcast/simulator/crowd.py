@@ -102,6 +102,10 @@ class Crowd:
         starts = np.array([zone[0] for zone in self.scenario.rosters[side].zones if zone] or self.goals)
         return int(starts[self.board.distance(starts[:, None], starts).sum(axis=1).argmin()])
 
+    @remembered
+    def own_stages(self, side: Side) -> list[int]:
+        return [stage for stage in range(1, self.scenario.stages + 1) if self.scenario.moves(side, stage)]
+
     def costs_to(self, gait: Gait, goal: int) -> np.ndarray:
         """[hexes]"""
         movement = self.scenario.movement(gait.travel)

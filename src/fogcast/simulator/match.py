@@ -86,9 +86,9 @@ class Match:
             act(world, command_for(world, unit, order))
         world.witness = None
 
-    def opened(self) -> None:
+    def opened(self, units: list[Unit]) -> None:
         # A real-time game is scored once a stage.
-        self.log.frame(self.world.units, scored=self.world.tables.real_time)
+        self.log.frame(units, scored=self.world.tables.real_time)
         self._tell_watchers()
 
     def changed(self, *units: Unit, scored: bool = True) -> None:

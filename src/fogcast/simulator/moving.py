@@ -66,9 +66,9 @@ def _walk(world: World, unit: Unit, hexes: tuple[int, ...], points: tuple[float,
     """Step by step, under the enemy's fire, until that stops it."""
     profile, witness, objectives = unit.profile, world.witness, world.tables.objectives
     riders = world.passengers(unit) if profile.riders else ()
-    sentries = []  # whether each is ready to fire is asked only if it sees a step
+    sentries = []
     for enemy in world.sides[1 - profile.side]:
-        if enemy.hex >= 0 and enemy.carrier is None:
+        if is_ready(world, enemy):
             sentries.append((enemy, enemy.profile.views[enemy.hex]))
     unit.moved, unit.concealed, unit.marching = True, False, march
     for hex, unit.points in zip(hexes, points):

@@ -9,8 +9,8 @@ from fogcast.board.movement import Movement
 from fogcast.board.reach import ROUNDING
 from fogcast.simulator.dice import mixed
 
-VARIANTS = 8  # of the choice between equally cheap steps
-MOST_PATHS = 400  # that are remembered for one goal
+VARIANTS = 4  # of the choice between equally cheap steps
+MOST_PATHS = 2000  # that are remembered for one goal
 Step = tuple[int, float]  # a hex, and what it costs to enter
 
 
@@ -30,7 +30,7 @@ class Route:
         self.movement, self.goal = movement, goal
         self.remaining = movement.costs_to(goal).data  # [hexes]
         self._steps: dict[int, list[list[Step]]] = {}
-        self._paths: dict[tuple[int, float, int], Path] = {}
+        self._paths: dict[tuple[int, float, int, tuple[int, ...]], Path] = {}
 
     def path(self, here: int, points: float, variant: int, blocked: set[int], begun: Step | None) -> Path:
         """A cheapest way towards the goal and round `blocked` hexes, as far as the points go.
@@ -39,15 +39,17 @@ class Route:
         """
         if begun is not None:
             return self._trace(here, points, variant, blocked, begun)
-        key = here, points, variant
-        path = self._paths.get(key)
-        if path is None:
-            if len(self._paths) > MOST_PATHS:
-                self._paths.clear()
-            path = self._paths[key] = self._trace(here, points, variant, (), None)
-        if blocked.isdisjoint(path.hexes) and not (path.unfinished and path.unfinished[0] in blocked):
-            return path
-        return self._trace(here, points, variant, blocked, None)
+        # A path depends only on the blocked hexes that it meets, so it is remembered under those.
+        met: tuple[int, ...] = ()
+        while True:
+            path = self._paths.get(key := (here, points, variant, met))
+            if path is None:
+                if len(self._paths) > MOST_PATHS:
+                    self._paths.clear()
+                path = self._paths[key] = self._trace(here, points, variant, met, None)
+            if blocked.isdisjoint(path.hexes):
+                return path
+            met += (next(filter(blocked.__contains__, path.hexes)),)
 
     def _trace(self, here: int, points: float, variant: int, blocked: Collection[int], begun: Step | None) -> Path:
         hexes, left, unfinished = [], [], None

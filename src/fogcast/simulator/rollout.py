@@ -3,7 +3,7 @@
 from functools import cache
 
 from fogcast.simulator.firing import best_target, is_ready
-from fogcast.simulator.turns import act
+from fogcast.simulator.turns import act, carrier_at_hand
 from fogcast.simulator.world import Command, Unit, World
 
 HOLD = Command(conceal=True)
@@ -16,13 +16,15 @@ def _making_for(hex: int) -> Command:
 
 
 def plain_command(world: World, unit: Unit) -> Command:
-    """Stand on an objective, or to fire at a target. Otherwise make for the nearest objective that the side lacks."""
+    """Stand on an objective, or to fire at a target. Otherwise ride or go to the nearest objective not held."""
     for distance, index, hex in world.tables.nearest_objectives[unit.hex]:
         if distance == 0:
             break
         if world.holders[index] != unit.profile.side:
             if unit.carrier is not None:
                 return HOLD if distance > RIDE_BEYOND else _making_for(hex)
+            if unit.profile.carriers and distance > RIDE_BEYOND and (lift := carrier_at_hand(world, unit)) is not None:
+                return Command(board=lift)
             return HOLD if is_ready(world, unit) and best_target(world, unit) else _making_for(hex)
     return HOLD
 

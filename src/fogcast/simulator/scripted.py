@@ -1,6 +1,7 @@
 """Scripted players. A style is a set of habits kept from game to game; a seed varies one game."""
 
 import random
+from bisect import bisect_left
 from dataclasses import dataclass
 
 from fogcast.errors import unknown
@@ -50,7 +51,7 @@ class Scripted:
         self.temper = Temper(**{name: character.uniform(*bounds) for name, bounds in KINDS[self.kind].items()})
         self.plans: dict[str, Plan] = {}
         self._make_plans(character)
-        self._own_stages = [stage for stage in range(1, scenario.stages + 1) if scenario.moves(side, stage)]
+        self._own_stages = self.crowd.own_stages(side)
 
     def _make_plans(self, character: random.Random) -> None:
         crowd, leader = self.crowd, None
@@ -152,7 +153,7 @@ class Scripted:
         distances = self.distances[here]
         goal = plan.post if plan.post in lacking else min(lacking, key=distances.__getitem__)
         moves_needed = 1.3 * distances[goal] / plan.gait.points
-        moves_left = len(self._own_stages) - self._own_stages.index(observation.stage)
+        moves_left = len(self._own_stages) - bisect_left(self._own_stages, observation.stage)
         rushes = self.temper.rush >= 0 and (plan.piece.travel != "foot" or moves_needed <= 1)
         if rushes and moves_needed - 1 <= moves_left <= moves_needed + self.temper.rush + 1:
             return goal

@@ -118,7 +118,7 @@ class Tables:
 
     def _odds(self, shooter: Piece) -> list[Odds | None]:
         weapons = [self.scenario.weapon(shooter, target) for target in self.scenario.pieces]
-        return [weapon and self._once(partial(Odds.of, weapon), "weapon", weapon) for weapon in weapons]
+        return [self._once(partial(Odds.of, weapon), "weapon", weapon) if weapon else None for weapon in weapons]
 
 
 @lru_cache(2)

@@ -49,14 +49,15 @@ def next_stage(world: World) -> None:
     while world.stage < scenario.stages and all(map(_has_pieces, world.sides)):
         world.set_stage(world.stage + 1)
         world.shots, world.elapsed = [], 0
-        _place_arrivals(world)
+        if arriving := world.awaits_pieces:
+            _place_arrivals(world)
         acting = movers(world)
         for unit in acting:
             unit.points, unit.recovering = unit.profile.piece.movement, unit.suppressed
             unit.moved = unit.fired = unit.marching = False
         line_up(world, acting)
         if world.witness:
-            world.witness.opened()
+            world.witness.opened(world.units if arriving else acting)
         if world.queue:
             return
 
@@ -79,7 +80,8 @@ def movers(world: World) -> list[Unit]:
 
 def line_up(world: World, acting: list[Unit]) -> None:
     """In random order; but those that can board act before their carriers leave, and passengers after they stop."""
-    boarding, others, riding = [], [], []
+    boarding, riding = [], []
+    others: list[int] = []
     luck = world.luck
     for unit in acting:
         if unit.carrier is not None:
@@ -139,6 +141,7 @@ def _place_arrivals(world: World) -> None:
     due = [unit for unit in world.units if unit.hex == WAITING and unit.profile.piece.arrives <= world.stage]
     for unit in sorted(due, key=_placing_order):
         _place(world, unit)
+    world.awaits_pieces = any(unit.hex == WAITING for unit in world.units)
 
 
 def _placing_order(unit: Unit) -> tuple[bool, bool]:

@@ -55,8 +55,8 @@ class Unit:
 class Witness(Protocol):
     """Is told of each change to a world. It cannot affect the game."""
 
-    def opened(self) -> None:
-        """A stage has begun."""
+    def opened(self, units: list[Unit]) -> None:
+        """A stage has begun, which may have changed these units."""
 
     def changed(self, *units: Unit, scored: bool = True) -> None:
         """These units, or the objectives, are not as they were."""
@@ -73,6 +73,7 @@ class World:
     queue: list[int] = field(default_factory=list)  # columns yet to get an order in this stage, the next one last
     given: list[tuple[int, Command]] = field(default_factory=list)  # in real time, this stage's orders so far
     shots: list[tuple[int, int, int]] = field(default_factory=list)  # this stage's: shooter, target, strength lost
+    awaits_pieces: bool = True  # false once it is known that none is WAITING
     elapsed: float = 0  # in real time, the share of the stage that has passed
     witness: Witness | None = None
     sides: tuple[list[Unit], list[Unit]] = field(init=False)  # each side's units
@@ -92,7 +93,7 @@ class World:
         """Without the witness."""
         units = [unit.copy() for unit in self.units]
         holders, queue, given, shots = self.holders[:], self.queue[:], self.given[:], self.shots[:]
-        return World(self.tables, self.seed, units, holders, self.stage, self.luck, queue, given, shots)
+        return World(self.tables, self.seed, units, holders, self.stage, self.luck, queue, given, shots, self.awaits_pieces)
 
     def set_stage(self, stage: int) -> None:
         self.stage, self.luck = stage, mixed(self.seed, stage)

@@ -80,7 +80,9 @@ class Series:
         seed = self.seed * 1_000_000 + number // 2
         world = new_world(self._scenario(seed), seed)
         sides = SIDES[::-1] if number % 2 else SIDES
-        players = {side: self._player(*each, world, side, seed) for side, *each in zip(sides, self.players, self.knows)}
+        players = {}
+        for side, player, knows in zip(sides, self.players, self.knows):
+            players[side] = self._player(player, knows, world, side, seed)
         Match(world, players).run()
         return world.margin(number % 2)
 
