@@ -97,7 +97,9 @@ class Observer:
         self.hides_passengers = scenario.vision(sight).sight.hides_passengers
         self._own_columns, self._enemy_columns = self.own.columns.tolist(), self.enemy.columns.tolist()
         self._seen_at = (self.enemy.sight_class * scenario.board.size).tolist()  # where each class begins in a view
-        self._views: dict[int, tuple[int, memoryview]] = {}  # column -> its latest hex, and [classes * hexes] from there
+        self._views: dict[
+            int, tuple[int, memoryview]
+        ] = {}  # column -> its latest hex, and [classes * hexes] from there
         self._latest: list[tuple[Row, PieceState]] = [((), PieceState((0, 0)))] * len(scenario.pieces)
 
     def seen_in(self, game: Game) -> np.ndarray:

@@ -19,14 +19,14 @@ MOST_REMEMBERED = 50_000
 
 
 class Menu(NamedTuple):
-    """Hexes to choose from, the most popular first."""
+    """Hexes to choose from."""
 
     hexes: list[int]
     bounds: list[float]  # cumulative chances
 
     @classmethod
     def of(cls, hexes: np.ndarray, merit: np.ndarray, most: int) -> "Menu":
-        """The `most` best of `hexes`, by their `merit` in log-odds."""
+        """The `most` best of `hexes`, by their `merit` in log-odds, the most popular first."""
         best = np.argsort(-merit, kind="stable")[:most]
         weights = np.exp(merit[best] - merit[best[0]]).cumsum()
         return cls(hexes[best].tolist(), (weights / weights[-1]).tolist())
@@ -76,7 +76,8 @@ class Crowd:
         open_ground = np.flatnonzero(board.exists)
         middle = open_ground[np.linalg.norm(board.centres[open_ground] - board.centres.mean(axis=0), axis=1).argmin()]
         self.goals: list[int] = scenario.objective_hexes or [int(middle)]
-        self.worth = [objective.value + 1 for objective in scenario.objectives] or [1]
+        worth = np.cumsum([objective.value + 1 for objective in scenario.objectives] or [1])
+        self.objectives = Menu(self.goals, (worth / worth[-1]).tolist())
         self.appeal = self._appeal(np.random.default_rng(self.seed))  # side -> [hexes] in log-odds
 
     def draw_style(self, rng: random.Random) -> int:
@@ -105,6 +106,11 @@ class Crowd:
     @remembered
     def own_stages(self, side: Side) -> list[int]:
         return [stage for stage in range(1, self.scenario.stages + 1) if self.scenario.moves(side, stage)]
+
+    @remembered
+    def lacking(self, side: Side, holders: tuple[Side | None, ...]) -> list[int]:
+        """The hexes of the objectives that the side does not hold."""
+        return [goal for goal, holder in zip(self.goals, holders) if holder != side]
 
     def costs_to(self, gait: Gait, goal: int) -> np.ndarray:
         """[hexes]"""

@@ -1,18 +1,20 @@
 """One game between two players, written down as it is played."""
 
-from array import array
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from struct import Struct
 from typing import Any, Protocol
 
 import numpy as np
 
-from fogcast.game import SIDES, Game, Observation, Scenario, Side
+from fogcast.game import ATTRIBUTES, SIDES, Game, Observation, Scenario, Side
 from fogcast.game.game import winner_of
 from fogcast.game.observe import Observer, Row
 from fogcast.simulator.orders import Order, command_for
 from fogcast.simulator.turns import act, new_world, next_stage
 from fogcast.simulator.world import Unit, World
+
+CHANGE = Struct(f"{3 + len(ATTRIBUTES)}i")
 
 
 class Player(Protocol):
@@ -28,27 +30,27 @@ class Log:
     def __init__(self, world: World) -> None:
         self.world = world
         self.rows: list[Row] = [()] * len(world.units)  # as they are now
-        self.frames: list[tuple[int, ...]] = []  # stage, scored, tick, then the objectives' holders
-        self.changes: list[int] = []  # frame, column, then the new row; one after another
+        # Packed numbers become arrays at no cost.
+        self.frames: list[bytes] = []  # stage, scored, tick, then the objectives' holders
+        self.changes: list[bytes] = []  # frame, column, then the new row
         self.shots: list[tuple[int, int, int, int]] = []
+        self._pack_frame = Struct(f"{3 + len(world.holders)}i").pack
         self._latest_shot: object = None
 
     def frame(self, units: Iterable[Unit], scored: bool) -> None:
         world, frame = self.world, len(self.frames)
         for unit in units:
-            column, row = unit.profile.column, world.row(unit)
-            if row != self.rows[column]:
-                self.rows[column] = row
-                self.changes += frame, column
-                self.changes += row
+            column = unit.profile.column
+            row = self.rows[column] = world.row(unit)
+            self.changes.append(CHANGE.pack(frame, column, *row))
         if world.shots and world.shots[-1] is not self._latest_shot:
             self._latest_shot = world.shots[-1]
             self.shots.append((frame, *world.shots[-1]))
-        self.frames.append((world.stage, scored, world.tick or 0, *world.holders))
+        tick = world.tick if world.tables.real_time else 0
+        self.frames.append(self._pack_frame(world.stage, scored, tick, *world.holders))
 
     def game(self, id: str, **about: Any) -> Game:
-        frames = np.array(self.frames, np.int32)
-        changes = np.frombuffer(array("i", self.changes), np.int32).reshape(-1, 2 + len(self.rows[0]))
+        frames, changes = _unpacked(self.frames), _unpacked(self.changes)
         latest = np.zeros((len(frames), len(self.rows)), np.intp)  # [frames, pieces] the change in force
         latest[changes[:, 0], changes[:, 1]] = np.arange(len(changes))
         np.maximum.accumulate(latest, out=latest)
@@ -63,6 +65,11 @@ class Log:
             tick=frames[:, 2].copy() if self.world.tables.real_time else None,
             **about,
         )
+
+
+def _unpacked(records: list[bytes]) -> np.ndarray:
+    """[records, numbers]"""
+    return np.frombuffer(b"".join(records), np.int32).reshape(len(records), -1)
 
 
 class Match:

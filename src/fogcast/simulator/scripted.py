@@ -2,37 +2,18 @@
 
 import random
 from bisect import bisect_left
-from dataclasses import dataclass
 
 from fogcast.errors import unknown
-from fogcast.game import Observation, Piece, Scenario, Side
+from fogcast.game import Observation, Scenario, Side
 from fogcast.simulator import styles
 from fogcast.simulator.crowd import Gait, crowd_of
-from fogcast.simulator.dice import SPAN, mixed, seed_from
+from fogcast.simulator.dice import seed_from
 from fogcast.simulator.orders import Order
+from fogcast.simulator.plans import DIRECT, POST, UNLOAD, Plan, make_plans
 from fogcast.simulator.styles import KINDS, STYLES, Temper
 from fogcast.simulator.tables import tables_of
 
-# What a habit is about. Later numbers are for the piece's moves, one after another.
-GOAL, DIRECT, POST, DETOUR, WAYPOINT, MARCH, UNLOAD, FIRST_MOVE = range(8)
 STAY, HIDE = Order(), Order(conceal=True)
-
-
-@dataclass(slots=True)
-class Plan:
-    """One piece's intentions."""
-
-    piece: Piece
-    gait: Gait
-    habits: int  # the seed of its habitual choices
-    whims: int  # the seed of this game's departures from them
-    goal: int = 0  # an objective's hex
-    post: int = 0  # where it is going, or waiting
-    waypoint: int | None = None
-    marches: bool = False
-    moves: int = 0  # made so far
-    stayed: int = 0  # stages since it last moved
-    unloaded: bool = False  # it has had its ride
 
 
 class Scripted:
@@ -49,47 +30,8 @@ class Scripted:
         self.rng = random.Random(seed_from((side, seed)))
         character = random.Random(seed_from((self.crowd.seed, side, style)))
         self.temper = Temper(**{name: character.uniform(*bounds) for name, bounds in KINDS[self.kind].items()})
-        self.plans: dict[str, Plan] = {}
-        self._make_plans(character)
+        self.plans = make_plans(self.crowd, side, self.kind, self.temper, character, self.rng)
         self._own_stages = self.crowd.own_stages(side)
-
-    def _make_plans(self, character: random.Random) -> None:
-        crowd, leader = self.crowd, None
-        school = character.randrange(styles.WELL_KNOWN_PLANS)
-        for place, piece in enumerate(self.scenario.rosters[self.side].pieces):
-            habits, whims = character.getrandbits(64), self.rng.getrandbits(64)
-            if character.random() < crowd.taste["conformity"]:
-                habits = seed_from((crowd.seed, self.side, school, place))
-            follows = character.random() < self.temper.together * (
-                1 if leader and leader.piece.kind == piece.kind else 0.4
-            )
-            if leader and follows and leader.piece.travel == piece.travel:
-                habits, whims = leader.habits, leader.whims
-            leader = self.plans[piece.name] = Plan(piece, Gait(piece.travel, piece.movement), habits, whims)
-            self._choose_opening(leader)
-
-    def _habit(self, plan: Plan, about: int) -> float:
-        """From 0 up to 1: the same in each of this player's games, but for a whim."""
-        whim = mixed(plan.whims, about) / SPAN
-        return whim / self.temper.whim if whim < self.temper.whim else mixed(plan.habits, about) / SPAN
-
-    def _choose_opening(self, plan: Plan) -> None:
-        crowd, temper, travel = self.crowd, self.temper, plan.piece.travel
-        luck = self._habit(plan, GOAL) * sum(crowd.worth)
-        for plan.goal, worth in zip(crowd.goals, crowd.worth):
-            if (luck := luck - worth) < 0:
-                break
-        plan.marches = travel == "vehicle" and self._habit(plan, MARCH) < temper.march * crowd.taste["march"]
-        if temper.advance < 1:
-            camps = crowd.waypoints(self.side, travel, plan.goal, round(temper.advance, 1), styles.USUAL_DETOUR)
-            plan.post = plan.goal = camps.pick(self._habit(plan, POST))
-        elif self._habit(plan, DIRECT) < temper.direct:
-            plan.post = plan.goal
-        else:
-            plan.post = crowd.posts(self.side, plan.gait, plan.goal).pick(self._habit(plan, POST))
-        if temper.advance == 1 and travel != "foot" and self._habit(plan, DETOUR) < temper.detour:
-            detour = styles.WIDEST_DETOUR.get(self.kind, styles.USUAL_DETOUR)
-            plan.waypoint = crowd.waypoints(self.side, travel, plan.goal, 0.6, detour).pick(self._habit(plan, WAYPOINT))
 
     def order(self, observation: Observation, piece: str) -> Order:
         plan, state = self.plans[piece], observation.own[piece]
@@ -127,7 +69,7 @@ class Scripted:
     def _ride(self, observation: Observation, plan: Plan, here: int, carrier: Plan) -> Order:
         """Get out near the objective, or where the carrier stops or is fired at, and make for a post close by."""
         least, most = styles.UNLOAD_WITHIN
-        near = self.distances[here][carrier.goal] <= least + (most - least) * self._habit(plan, UNLOAD)
+        near = self.distances[here][carrier.goal] <= least + (most - least) * plan.habit(UNLOAD)
         if observation.own[carrier.piece.name].suppressed:
             chance = styles.UNLOAD_UNDER_FIRE
         elif near or (here == carrier.post and not carrier.stayed):
@@ -137,22 +79,22 @@ class Scripted:
         if self.rng.random() >= chance:
             return STAY
         plan.unloaded, plan.goal, plan.waypoint = True, carrier.goal, None
-        if self._habit(plan, DIRECT) < max(self.temper.direct, styles.FOOT_DIRECT) and near:
+        if plan.habit(DIRECT) < max(self.temper.direct, styles.FOOT_DIRECT) and near:
             plan.post = plan.goal
         else:
-            plan.post = self.crowd.nearby(self.side, plan.gait, here, plan.goal, 1.5).pick(self._habit(plan, POST))
+            plan.post = self.crowd.nearby(self.side, plan.gait, here, plan.goal, 1.5).pick(plan.habit(POST))
         if plan.post == here and self.scenario.stacking:
             plan.post = plan.goal
         return Order(self.board.unflat(plan.post))
 
     def _objective_to_take(self, observation: Observation, plan: Plan, here: int) -> int | None:
         """The nearest one that we lack, if it is at hand or time is running out."""
-        lacking = [goal for goal, holder in zip(self.crowd.goals, observation.objectives or ()) if holder != self.side]
+        lacking = self.crowd.lacking(self.side, tuple(observation.objectives or ()))
         if not lacking or plan.piece.travel == "air":
             return None
         distances = self.distances[here]
         goal = plan.post if plan.post in lacking else min(lacking, key=distances.__getitem__)
-        moves_needed = 1.3 * distances[goal] / plan.gait.points
+        moves_needed = styles.POINTS_A_HEX * distances[goal] / plan.gait.points
         moves_left = len(self._own_stages) - bisect_left(self._own_stages, observation.stage)
         rushes = self.temper.rush >= 0 and (plan.piece.travel != "foot" or moves_needed <= 1)
         if rushes and moves_needed - 1 <= moves_left <= moves_needed + self.temper.rush + 1:
@@ -166,13 +108,13 @@ class Scripted:
         distances = self.distances[here]
         enemies = [self.board.flat(state.hex) for state in observation.seen.values()]
         enemy = min(enemies, key=distances.__getitem__, default=here)
-        concern = 1 if shot_at or distances[enemy] <= 2 * plan.gait.points else 0.3
+        concern = 1 if shot_at or distances[enemy] <= 2 * plan.gait.points else styles.DISTANT_CONCERN
         if plan.piece.travel == "foot":
             concern *= styles.FOOT_RESTLESS
         if self.rng.random() >= concern * self.temper.react:
             return None
         bold = self.rng.random() < self.temper.bold
-        if not bold and self.rng.random() < 0.4:
+        if not bold and self.rng.random() < styles.HALT:
             return self._stay(plan)
         menu = self.crowd.nearby(self.side, plan.gait, here, plan.goal, 1)
         choices = [menu.pick(self.rng.random()) for _ in range(3)]
@@ -193,12 +135,12 @@ class Scripted:
             lookout = crowd.lookouts(self.side, plan.gait, here).pick(chance())
             plan.stayed += 1
             return Order(self.board.unflat(here), via=self.board.unflat(lookout))
-        luck = self._habit(plan, FIRST_MOVE + plan.moves)
+        luck = plan.next_habit()
         if on_foot or temper.advance < 1 or chance() >= temper.roam:
             plan.post = crowd.nearby(self.side, plan.gait, here, plan.goal, 1).pick(luck)
             return self._go(plan, here, plan.post)
-        if chance() < 0.4:
-            (plan.goal,) = self.rng.choices(crowd.goals, crowd.worth)
+        if chance() < styles.CHANGE_OBJECTIVE:
+            plan.goal = crowd.objectives.pick(chance())
         plan.post = crowd.posts(self.side, plan.gait, plan.goal).pick(luck)
         return self._advance(observation, plan, here)
 
@@ -214,7 +156,7 @@ class Scripted:
         if plan.waypoint is not None and self.distances[here][plan.waypoint] < 0.7 * gait.points:
             plan.waypoint = None
         target = plan.post if plan.waypoint is None else plan.waypoint
-        luck = self._habit(plan, FIRST_MOVE + plan.moves)
+        luck = plan.next_habit()
         if plan.moves < styles.OPENING_MOVES:
             luck **= crowd.taste["book"]
             # From far off, all the posts of an objective lie the same way.

@@ -79,8 +79,14 @@ KINDS: dict[str, dict[str, Range]] = {
 }
 WIDEST_DETOUR = {"flanker": 1.0}  # as a share of the direct way
 USUAL_DETOUR = 0.2
+WAYPOINT_AT = 0.6  # of the way to the objective
+TOGETHER_WITH_OTHER_KINDS = 0.4  # beside the chance of going with a twin
 
 OPENING_MOVES = 2
+POINTS_A_HEX = 1.3  # by which a piece reckons how far off an objective is
+CHANGE_OBJECTIVE = 0.4  # the chance that a piece which roams goes to a post of any objective
+DISTANT_CONCERN = 0.3  # how much it reacts to an enemy more than two moves away, beside a near one
+HALT = 0.4  # the chance that a cautious reaction is to stand still
 SHARES_POST = 0.3  # the chance that a vehicle settles for a post where another is
 FOOT_DIRECT = 0.2  # the least chance that infantry which gets out near its objective goes onto it
 FOOT_RESTLESS = 0.15  # how restless infantry is, beside a vehicle

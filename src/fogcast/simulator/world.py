@@ -93,7 +93,9 @@ class World:
         """Without the witness."""
         units = [unit.copy() for unit in self.units]
         holders, queue, given, shots = self.holders[:], self.queue[:], self.given[:], self.shots[:]
-        return World(self.tables, self.seed, units, holders, self.stage, self.luck, queue, given, shots, self.awaits_pieces)
+        return World(
+            self.tables, self.seed, units, holders, self.stage, self.luck, queue, given, shots, self.awaits_pieces
+        )
 
     def set_stage(self, stage: int) -> None:
         self.stage, self.luck = stage, mixed(self.seed, stage)
