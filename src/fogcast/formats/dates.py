@@ -37,6 +37,9 @@ def _readings(text: str) -> dict[str, datetime]:
     if re.fullmatch(r"[2-7]\d{4}([.,]\d+)?", text):
         seconds = round(float(text.replace(",", ".")) * 24 * 3600)
         return {"any": SERIAL_EPOCH + timedelta(seconds=seconds)}
+    if re.match(r"[1-9]\d{3}-\d\d-", text):
+        with suppress(ValueError, OverflowError):  # the usual spelling, which Python reads much faster
+            return {"any": _in_utc(datetime.fromisoformat(text))}
     # Any other run of digits could be parted in several ways, unless it begins with its year.
     if len(text) > LONGEST or (text.isdecimal() and not re.fullmatch(r"(19|20)\d{6}(\d{4}|\d{6})?", text)):
         return {}
@@ -65,5 +68,9 @@ def _parse(text: str, day_first: bool) -> datetime | None:
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
         )
         if first == second and first.year >= 1000:
-            return first.astimezone(UTC).replace(tzinfo=None) if first.tzinfo else first
+            return _in_utc(first)
     return None
+
+
+def _in_utc(date: datetime) -> datetime:
+    return date.astimezone(UTC).replace(tzinfo=None) if date.tzinfo else date

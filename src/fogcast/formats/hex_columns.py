@@ -54,15 +54,14 @@ def read_places(sheet: Sheet, block: Block, numbering: Numbering | None) -> Plac
 
     blank, no_hex = np.all(empty, axis=0), np.all(marked, axis=0)
     if (half := np.any(marked, axis=0) & ~no_hex).any():
-        problems.append(
-            pl.Series(np.where(half, ", row and col: give both, or neither", None).tolist(), dtype=pl.String)
-        )
+        problem = pl.repeat(", row and col: give both, or neither", len(half), eager=True)
+        problems.append(problem.set(pl.Series(~half), None))
     row, col = numbered_hex(numbering, numbers[0]) if numbering and len(numbers) == 1 else numbers
     return Places(row, col, blank, no_hex & ~blank, faults(sheet.path, pl.Series(block.lines), problems))
 
 
-def written_place(sheet_columns: Columns, numbering: Numbering | None, row: int, col: int) -> str:
+def written_place(columns: Columns, numbering: Numbering | None, row: int, col: int) -> str:
     """A field and a hex, for a message, as the file has them."""
-    if sheet_columns is NUMBER:
+    if columns is NUMBER:
         return f"hex: {hex_number(numbering, 0, row, col):04d}"
     return f"row and col: ({row}, {col})"

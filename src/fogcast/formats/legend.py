@@ -16,6 +16,7 @@ SYMBOLS = {".": "open", "w": "woods", "t": "town", "s": "soft", "~": "water"}
 ROAD_SYMBOLS = {"=": "open", "#": "town"}
 MAX_TERRAINS = 100
 LEAST_COST = 0.5
+MOST_COST = 10**9  # any more is as good as closed, and might overflow
 
 
 class TerrainTable(BaseModel):
@@ -90,7 +91,7 @@ def _points(key: str, given: Any) -> float:
         points = 0
     if not points >= LEAST_COST:
         raise FogcastError(f"{key}: must be {LEAST_COST} or more, or inf where it cannot be entered")
-    return points
+    return points if points < MOST_COST else inf
 
 
 def _symbols(tables: Mapping[str, TerrainTable]) -> dict[str, tuple[str, bool]]:

@@ -52,7 +52,7 @@ class Rows:
             for row in np.sort(filled[firsts]).tolist():
                 yield row, self.words[self.columns[name][row]]
 
-    def error(self, row: int, problem: str) -> FogcastError:
+    def error(self, row: int | np.integer, problem: str) -> FogcastError:
         """`problem` begins with its field."""
         return FogcastError(f"{self.path}, row {self.columns['line'][row]}, {problem}")
 
