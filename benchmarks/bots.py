@@ -69,13 +69,14 @@ def latencies(template: Tracker, views: list[list[Observation]]) -> None:
 
 
 def held(template: Tracker, observations: list[Observation]) -> int:
-    """The most bytes that a game holds beside those of its scenario and model, after some questions."""
+    """The most bytes that a game holds beside those of its scenario and model, when it is not in use."""
     tracker, most = template.new_game("red"), 0
     for observation, following in pairwise(observations):
         tracker.update(observation)
         if following.stage > observation.stage and observation.own:
             for belief in (tracker.belief, tracker.forecast()):
                 belief.sample(1), belief.targets(), belief.exposure(next(iter(observation.own)), hexes=[0])
+            tracker.drop_answers()
             shared = reachable(template, {})
             most = max(most, sum(map(sys.getsizeof, reachable(tracker, shared).values())))
     return most

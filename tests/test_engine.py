@@ -212,6 +212,15 @@ def test_a_copy_goes_its_own_way():
     assert ask(engine, op="observe", stage=1, own={}, top=1)["pieces"]["b"]["top"][0][:2] == [0, 11]
 
 
+def test_many_games_in_turn_answer_as_each_would_alone(small):
+    engine, alone = Engine(Tracker(small, model="rules")), []
+    for game in range(20):
+        ask(engine, op="new", game=game, side="red")
+        ask(engine, op="observe", game=game, stage=3, own={"tank": {"hex": [game, 14]}})
+        alone.append(ask(engine, op="targets", game=game))
+    assert [ask(engine, op="targets", game=game) for game in range(20)] == alone != alone[::-1]
+
+
 def test_each_game_may_bring_its_scenario(small_games, tmp_path):
     engine, file = Engine(Tracker(corridor(), model="rules")), tmp_path / "mine.toml"
     file.write_text(SMALL.read_text())

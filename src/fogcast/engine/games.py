@@ -11,9 +11,11 @@ from fogcast.tracker import Tracker
 MAX_GAMES = 2000
 DEFAULT_BUDGET = 2048  # megabytes
 MEGABYTE = 2**20
-# What a game holds at its fullest, with a forecast and its questions: so many maps of four bytes a hex for each enemy.
-MAPS_A_PIECE = 12
-BYTES_A_GAME = 50_000
+# What a game holds at its fullest: so many maps of four bytes a hex for each enemy, and a stage's observations.
+MAPS_A_PIECE = 8
+BYTES_A_PIECE = 10_000
+# Only the games that were last used keep their answers, which take as much again as all the rest.
+GAMES_WITH_ANSWERS = 8
 # A scenario's caches of sight, path costs and reach grow with the square of the map, up to their own limits.
 BYTES_A_PAIR_OF_HEXES = 16
 FULLEST_CACHES = 256 * MEGABYTE
@@ -24,7 +26,7 @@ GameName = str | int
 def game_bytes(tracker: Tracker) -> int:
     scenario = tracker.scenario
     enemies = len(scenario.rosters[other(tracker.side)])
-    return BYTES_A_GAME + (enemies + 1) * MAPS_A_PIECE * 4 * scenario.board.size
+    return BYTES_A_PIECE * len(scenario.pieces) + (enemies + 1) * MAPS_A_PIECE * 4 * scenario.board.size
 
 
 def scenario_bytes(scenario: Scenario) -> int:
@@ -44,6 +46,7 @@ class Games:
         self.budget = budget  # megabytes
         self.used = 0  # bytes
         self._open: dict[GameName, Open] = {}
+        self._recent: dict[GameName, None] = {}  # the least recently used first
         self._templates: dict[Hashable, Tracker] = {}  # for each scenario that some game brought
         self._users: Counter[Hashable] = Counter()
         self._idle: tuple[Hashable, Tracker] | None = None  # the last to lose its games, kept for the next game
@@ -57,7 +60,16 @@ class Games:
     def __getitem__(self, name: GameName) -> Open:
         if name not in self._open:
             raise fault("game", f"no game {name!r}; send `new` first")
+        self._mark_used(name)
         return self._open[name]
+
+    def _mark_used(self, name: GameName) -> None:
+        self._recent.pop(name, None)
+        self._recent[name] = None
+        if len(self._recent) > GAMES_WITH_ANSWERS:
+            oldest = next(iter(self._recent))
+            del self._recent[oldest]
+            self._open[oldest].tracker.drop_answers()
 
     def template(self, source: Hashable, load: Callable[[], Tracker]) -> Tracker:
         """Games of one scenario share its model and its caches."""
@@ -85,7 +97,16 @@ class Games:
         if replaced:
             self.end(name)
         self._open[name] = Open(tracker, source, size)
+        self._mark_used(name)
         self.used += needed
+
+    def advance(self, name: GameName, tracker: Tracker) -> None:
+        """Let `tracker` take the place of an earlier point of its game."""
+        game = self._open[name]
+        if tracker.scenario is game.tracker.scenario:
+            self._open[name] = Open(tracker, game.source, game.size)
+        else:
+            self.put(name, tracker, game.source)
 
     def _freed_by(self, game: Open | None, kept: Hashable = None) -> int:
         if game is None:
@@ -96,7 +117,7 @@ class Games:
     def end(self, name: GameName) -> None:
         game = self[name]
         self.used -= self._freed_by(game)
-        del self._open[name]
+        del self._open[name], self._recent[name]
         self._users[game.source] -= 1
         if game.source is not None and not self._users[game.source]:
             del self._users[game.source]

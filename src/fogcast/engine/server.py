@@ -68,7 +68,7 @@ class Engine:
         game = self.games[request.game]
         replies.check_form(game.tracker, request)
         if request.op == "observe":
-            return self._observe(request)
+            return self._observe(game.tracker, request)
         if request.op == "copy":
             self.games.put(request.to, game.tracker.copy(), game.source, "to")
         elif request.op == "end":
@@ -77,7 +77,7 @@ class Engine:
             return replies.QUESTIONS[request.op](game.tracker, request)
         return {"ok": True}
 
-    def _observe(self, request: protocol.Observe | protocol.ObserveMiaosuan) -> Reply:
+    def _observe(self, tracker: Tracker, request: protocol.Observe | protocol.ObserveMiaosuan) -> Reply:
         if isinstance(request, protocol.Observe):
             observation = request.observation()
         elif "operators" in request.miaosuan:
@@ -85,10 +85,9 @@ class Engine:
         else:
             raise fault("miaosuan.operators", "it is required")
         # On a copy, since pieces that join may take the game past the budget.
-        game = self.games[request.game]
-        tracker = game.tracker.copy()
+        tracker = tracker.copy()
         belief = tracker.update(observation)
-        self.games.put(request.game, tracker, game.source)
+        self.games.advance(request.game, tracker)
         return replies.report(belief, request)
 
     def _new(self, request: protocol.New) -> Reply:

@@ -3,6 +3,7 @@
 import inspect
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -96,7 +97,9 @@ class LiveTracker:
         scenario, observation = checked(scenario, self.side, observation, self.observation)
         predictor, state = (self._predictor, self._state) if scenario is self.scenario else self._adopted(scenario)
         state = predictor.update(state, observation)
-        belief, trail = predictor.belief(state), self._trail.then(observation)
+        belief = predictor.belief(state)
+        # The trail keeps a stage's observations, and has no use for their largest part.
+        trail = self._trail.then(observation if observation.visible is None else replace(observation, visible=None))
 
         self.scenario, self.observation, self._trail, self._platform_memory = scenario, observation, trail, memory
         self._predictor, self._state, self._belief, self._forecast = predictor, state, belief, None
@@ -118,6 +121,10 @@ class LiveTracker:
         if self._belief is None:
             self._belief = self._predictor.belief(self._state)
         return self._belief
+
+    def drop_answers(self) -> None:
+        """Free the belief and the forecast, with all that questions have cached in them. They are remade on demand."""
+        self._belief = self._forecast = None
 
     def forecast(self, stages: int = 1, ticks: int | None = None) -> Belief:
         """Where each enemy will be when it has ended `stages` moves, the one under way included; or after `ticks`."""
