@@ -10,16 +10,17 @@ from fogcast.cli import main
 
 
 def command(*arguments, ok=True):
-    """What it printed; or, if it is not `ok`, its error."""
-    printed = io.StringIO()
+    """What it printed; or, if it is not `ok`, its errors."""
+    printed, errors = io.StringIO(), io.StringIO()
     with (
         mock.patch.object(sys, "argv", ["fogcast", *map(str, arguments)]),
         mock.patch.object(logging.getLogger("fogcast"), "handlers", []),
         contextlib.redirect_stdout(printed),
+        contextlib.redirect_stderr(errors),
     ):
         try:
             main()
         except SystemExit as ending:
             status = ending.code
-    assert (not status) == ok, status or printed.getvalue()
-    return printed.getvalue() if ok else str(status)
+    assert (not status) == ok, (status, printed.getvalue(), errors.getvalue())
+    return printed.getvalue() if ok else errors.getvalue() + str(status)

@@ -68,7 +68,8 @@ def test_predict_draws_and_exports_and_overwrites_nothing_unasked(small, tmp_pat
     )
     assert all((tmp_path / name).read_bytes().startswith(b"\x89PNG") for name in ("a.png", "b.png"))
     assert "already exists" in command(*base, "--png", tmp_path / "a.png", ok=False)
-    command(*base, "--png", tmp_path / "a.png", "--force", "--export", tmp_path / "a.parquet")
+    command(*base, "--png", tmp_path / "a.png", "--force", "--frame", 20)
+    command(*base, "--export", tmp_path / "a.parquet")
     every = pl.read_parquet(tmp_path / "a.parquet")
     assert every["game"][0] == game.id and every.filter(frame=20)["row"].to_list() == table["row"].to_list()
 
@@ -84,7 +85,7 @@ def test_predict_draws_and_exports_and_overwrites_nothing_unasked(small, tmp_pat
         ("evaluate {} --sight published", "unknown sight"),
         ("predict {} --game 0 --frame 9999", "frames are 0 to"),
         ("train {} --out r --set width", "KEY=VALUE"),
-        ("scenario show --from 99,0 --png s.png", "off the 32 x 42 map"),
+        ("scenario show --from 99,0 --png s.png", "off the 32 x 42"),
     ],
 )
 def test_mistakes_get_a_message(arguments, message, small_games, tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -187,7 +188,7 @@ def test_a_failed_write_is_a_message_and_leaves_nothing(tmp_path, monkeypatch, c
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     with no_room():
         message = command(*arguments.split(), ok=False)
-    assert message.startswith(("Error: new", "Error: games")) and "could not be written: File too large" in message
+    assert re.search(r"Error: (new|games)\S*: could not be written: File too large", message)
     assert {
         path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file() and path.name != ".lock"
     } == before

@@ -176,6 +176,8 @@ def test_the_papers_layout(aagws):
     tensor, vector = examples.published_layout(500)
     assert tensor.shape == (10, 25, 66, 51) and vector.shape == (10, 301)
     assert tensor[-1, 19:].flatten(1).argmax(dim=1).tolist() == examples[500]["location"][-1].clamp(min=0).tolist()
+    labels = examples.batch(np.arange(0, len(examples), 50))["action"]
+    assert labels.max() == 84 and set((labels[labels < 84] // 14).tolist()) == set(range(6))
 
 
 def test_all_games_survive_the_raw_tables(aagws, real_data, tmp_path):

@@ -95,7 +95,7 @@ def assign_splits(
 
 @dataclass
 class Dealt:
-    splits: dict[str, str]  # by game id
+    splits: dict[str, str]  # by game id, in the dataset's order
     unlisted: int  # games that the given split does not name
     unmatched: list[str]  # ids in the given split that no game has
 
@@ -125,4 +125,5 @@ def deal(
         splits |= dict.fromkeys(unlisted, given.others)
     else:
         splits |= assign_splits(unlisted, taken, seed, shares)
-    return Dealt(splits, len(unlisted) if given else 0, [game for game in given if split_key(game) not in present])
+    unmatched = [game for game in given if split_key(game) not in present]
+    return Dealt({row["id"]: splits[row["id"]] for row in rows}, len(unlisted) if given else 0, unmatched)
