@@ -101,6 +101,9 @@ class Position:
         can_step = (self.step_cost.min(axis=2) <= self.points) & ~self.aboard
         has_stepped = course.heading[frames] != UNKNOWN
         is_back = has_stepped & (self.hex == course.origin[frames])
+        is_far_out = self.board.distance(course.origin[frames], self.hex) >= course.deeds[frames]
+        has_begun, leader = last.any(axis=1, keepdims=True), (frames, course.last_actor[frames])
+        from_leader = self.board.distance(self.hex, course.origin[leader][:, None])
         left = self.points / np.maximum(self.movement, 1)
         on_foot = np.array([piece.travel == "foot" for piece in self.roster.pieces])
         pieces: Inputs = {
@@ -113,6 +116,10 @@ class Position:
             "acted last, in cover": last & can_step & self.board.cover[self.hex],
             "acted last, did not step": last & (course.last_action[frames] >= STEPS),
             "acted last, may fire": last & self.may_fire,
+            "acted last, going straight out": last & can_step & is_far_out,
+            "acted last, on an objective": last & self.on_objective,
+            "twin of the last": has_begun & fresh & (self.roster.kind == self.roster.kind[leader[1], None]),
+            "near where the last began": (has_begun & ~last) / (1 + from_leader),
             "has not acted": fresh,
             "has not acted, can step": fresh & can_step,
             "can step": can_step,
@@ -129,7 +136,7 @@ class Position:
         }
         nobody: Inputs = {
             "end": 1.0,
-            "end, nobody has acted": ~last.any(axis=1),
+            "end, nobody has acted": ~has_begun[:, 0],
             "end, pieces waiting": np.log1p((fresh & can_step & self.in_play).sum(axis=1)),
             "end, late in the game": course.log.stage[frames] / self.scenario.stages,
         }
@@ -221,6 +228,8 @@ class Position:
             "reversing, enemy in sight": (turn == STEPS // 2) & near_enemy,
             "reversing, to end": (turn == STEPS // 2) & last_step,
             "outward": outward,
+            "outward, having turned back": outward * (self.course.deeds[then][:, None] > away),
+            "onto a friend": (there[..., None] == self.course.log.hexes[self.frames[row], None]).any(axis=2),
             "outward, last chance back": outward * last_chance_back,
             "onto its origin": there == origin,
             "onto its origin, to end": (there == origin) & last_step,
