@@ -4,7 +4,6 @@ The truth is changed where the side cannot see, and taken through the product by
 answer. Each property is also run with a leak planted in that way, and must fail there.
 """
 
-import importlib
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +17,7 @@ from fogcast.dataset import write_dataset
 from fogcast.evaluation import benchmark
 from fogcast.game import SIDES, UNKNOWN, observe, other
 from fogcast.game.game import ATTRIBUTES, CARRIER, CONCEALED, STRENGTH
+from fogcast.game.observe import Observer
 from fogcast.model.actions import NextActions
 from fogcast.model.trail import Trail
 from fogcast.model.win import WinChance
@@ -122,8 +122,7 @@ def test_each_change_shows_through_a_leaky_door(change, small):
 
 
 def answers_of(belief):
-    piece, goal = next(iter(belief.observation.own)), belief.scenario.objectives[0].hex
-    route = belief.route(piece, goal)
+    piece = next(iter(belief.observation.own))
     return {
         "probabilities": [each.flat.tolist() for each in belief.values()],
         "chance_in": belief.chance_in((row, col) for row in range(8, 14) for col in range(8, 20)),
@@ -132,7 +131,7 @@ def answers_of(belief):
         "danger": belief.danger(piece).tolist(),
         "targets": belief.targets(5, 1),
         "scouting": belief.scouting(piece),
-        "route": (route.path, route.seen),
+        "route": [belief.route(piece, goal) for goal in ((0, 9), (10, 10), (19, 19))],
     }
 
 
@@ -184,16 +183,13 @@ def test_no_answer_changes(way, twins):
 
 
 @pytest.mark.parametrize("way", [predicted, scored])
-def test_every_answer_changes_if_one_hidden_enemy_is_shown(way, twins, monkeypatch):
-    module = importlib.import_module("fogcast.game.observe")
-    in_sight = module._in_sight
+def test_every_answer_changes_if_hidden_enemies_are_sometimes_shown(way, twins, monkeypatch):
+    seen_in = Observer.seen_in
 
-    def leaky(*arguments):
-        seen = in_sight(*arguments)
-        seen[:, 0] = True
-        return seen
+    def leaky(observer, game):
+        return seen_in(observer, game) | (game.stage % 3 != 0)[:, None]
 
-    monkeypatch.setattr(module, "_in_sight", leaky)
+    monkeypatch.setattr(Observer, "seen_in", leaky)
     first, second = map(way, twins)
     assert differing(first, second) == set(first)
 

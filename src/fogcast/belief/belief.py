@@ -20,11 +20,6 @@ from .worlds import Sampler, Worlds
 NO_WEIGHT = 1e-30  # a piece's weights must add up to more than this
 
 
-def rank_of(chances: np.ndarray, hex: int) -> int:
-    """From 1, in chances [hexes]. Ties go to the hex that comes first, row by row."""
-    return int(np.count_nonzero(chances[:hex] >= chances[hex]) + np.count_nonzero(chances[hex:] > chances[hex])) + 1
-
-
 class Belief(Mapping[str, PieceBelief]):
     """By name, the belief of each enemy piece that may be in play, or has yet to arrive.
 
@@ -110,7 +105,7 @@ class Belief(Mapping[str, PieceBelief]):
             weights = weights.astype(np.float64, copy=False)
         totals = weights.sum(axis=1).tolist()
         least_total = NO_WEIGHT if weights.dtype == np.float32 else 1e-300
-        negative = (weights < 0).any(axis=1).tolist() if not weights.min(initial=0) >= 0 else None
+        is_sound = weights.min(initial=0) >= 0  # one quick look, so that rows are searched only if it fails
         rows = np.zeros(shape, np.float32)
         for piece, total in enumerate(totals):
             name = self.roster.names[piece]
@@ -120,7 +115,7 @@ class Belief(Mapping[str, PieceBelief]):
                 rows[piece, self.seen[piece]] = 1
             elif not abs(total) < np.inf:
                 raise FogcastError(f"the predictor gave NaN or infinite weights for {name!r}")
-            elif negative and negative[piece]:
+            elif not is_sound and weights[piece].min() < 0:
                 raise FogcastError(f"the predictor gave negative weights for {name!r}")
             elif total < least_total:  # the evidence contradicts itself
                 rows[piece] = self.anywhere(piece)

@@ -67,7 +67,7 @@ class Sampler:
                 carried = lawful[carrier] & (belief.foreseen[carrier] > 0)
                 lawful[piece] |= carried if self.hides_passengers else carried & (belief.unseen[piece] > 0)
         weights = belief.foreseen * lawful
-        for piece in np.flatnonzero(belief.alive):
+        for piece in np.flatnonzero(belief.alive).tolist():
             total = weights[piece].sum()
             weights[piece] = weights[piece] / total if total > 0 else belief.anywhere(piece)
         return weights
@@ -151,7 +151,7 @@ class Sampler:
         """Move pieces of `world` [pieces] off its overfull hexes. Those with the fewest choices stay."""
         board, limit = self.belief.scenario.board, self.belief.scenario.stacking or len(world)
         carrier = self._carriers(world[None])[0]
-        standing = np.flatnonzero((world >= 0) & (carrier == UNKNOWN))
+        standing = np.flatnonzero((world >= 0) & (carrier == UNKNOWN)).tolist()
         crowd = np.zeros(board.size, np.int32)
         for piece in sorted(standing, key=lambda piece: (not fixed[piece], len(self.lots[piece].hexes))):
             room = self.allowed[piece] & (crowd < limit)

@@ -77,9 +77,9 @@ class Position:
         self.to_go = np.zeros(self.hex.shape, np.float32)
         for travel in {piece.travel for piece in self.roster.pieces}:
             self._look_around(travel)
-        row, piece = np.nonzero(self.in_play)
+        rows, pieces = np.nonzero(self.in_play)
         self.piece_counts = np.zeros((*self.hex.shape, len(PIECE_CONTEXTS), RESTS + 1), np.float32)
-        self.piece_counts[row, piece] = self.count(course.piece_keys(frames[row], piece), np.arange(RESTS + 1))
+        self.piece_counts[rows, pieces] = self.count(course.piece_keys(frames[rows], pieces), np.arange(RESTS + 1))
 
     def count(self, contexts: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
         counts = self.counts.at(contexts, outcomes)

@@ -48,23 +48,22 @@ class Log(NamedTuple):
     def of_observations(cls, scenario: Scenario, side: Side, observations: Sequence[Observation]) -> "Log":
         roster, cols = scenario.rosters[side], scenario.board.cols
         shape = len(observations), len(roster)
-        absent = [WAITING] + [None] * len(ATTRIBUTES)
-        rows, holds, fired = [], np.zeros((shape[0], len(scenario.objectives)), bool), np.zeros(shape, bool)
+        holds, fired = np.zeros((len(observations), len(scenario.objectives)), bool), np.zeros(shape, bool)
+        rows = []  # frame, piece, hex and ATTRIBUTES
         for frame, now in enumerate(observations):
-            for state in map(now.own.get, roster.names):
-                if state is None:
-                    rows.append(absent)
-                else:
-                    hex, carrier = state.hex[0] * cols + state.hex[1], roster.index.get(state.carrier or "")
-                    rows.append([hex, *state[1 : len(ATTRIBUTES)], carrier])
+            for name, state in now.own.items():
+                hex, carrier = state.hex[0] * cols + state.hex[1], roster.index.get(state.carrier or "")
+                rows.append((frame, roster.index[name], hex, *state[1 : len(ATTRIBUTES)], carrier))
             if now.objectives is not None:
                 holds[frame:] = [holder == side for holder in now.objectives]
             before = observations[frame - 1]
             for hit in now.hits[len(before.hits) if frame and before.stage == now.stage else 0 :]:
                 fired[frame, roster.index[hit.shooter]] = True
-        values = np.nan_to_num(np.array(rows, np.float32), nan=UNKNOWN).reshape(*shape, len(absent))
-        stage = np.array([observation.stage for observation in observations])
-        return cls(stage, values[..., 0].astype(np.int32), values[..., 1:], holds, fired)
+        table = np.array(rows, np.float32).reshape(-1, 3 + len(ATTRIBUTES))  # None becomes NaN
+        cells = tuple(table[:, :2].T.astype(np.intp))
+        hexes, attributes = np.full(shape, WAITING), np.full((*shape, len(ATTRIBUTES)), UNKNOWN, np.float32)
+        hexes[cells], attributes[cells] = table[:, 2], np.nan_to_num(table[:, 3:], nan=UNKNOWN)
+        return cls(np.array([observation.stage for observation in observations]), hexes, attributes, holds, fired)
 
     def actions(self, scenario: Scenario) -> tuple[np.ndarray, np.ndarray]:
         """[frames] the piece that acts next in the stage, and [frames] its place in ACTIONS; UNKNOWN for none."""

@@ -155,8 +155,8 @@ class NextActions(Learner[Habits]):
         best = []
         for label in np.argsort(-by_label, kind="stable")[: min(int(count), np.count_nonzero(by_label))].tolist():
             piece, action = divmod(label, len(ACTIONS))
-            what = (None, "none") if label == len(by_label) - 1 else (pieces[piece], names[action])
-            best.append(Action(*what, float(by_label[label])))
+            chance, is_none = float(by_label[label]), label == len(by_label) - 1
+            best.append(Action(None, "none", chance) if is_none else Action(pieces[piece], names[action], chance))
         return best
 
 

@@ -1,6 +1,7 @@
 """What win chance and next action remember of a game: a few numbers for each enemy, and the present stage."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..board import Hex
@@ -64,7 +65,8 @@ class Trail(NamedTuple):
                     enemies[name] = Enemy(state.hex, state.strength)
         if earlier and earlier.length >= MOST_LINKS:
             earlier = earlier.before  # the newest takes the place of the one before it
-        latest = Link(observation, earlier, earlier.length + 1 if earlier else 1)
+        kept = observation if observation.visible is None else replace(observation, visible=None)  # it can be large
+        latest = Link(kept, earlier, earlier.length + 1 if earlier else 1)
         holders = self.holders if observation.objectives is None else observation.objectives
         return Trail(self.side, latest, enemies, holders)
 
