@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import fogcast
 from fogcast import Dataset, FogcastError
@@ -15,6 +17,7 @@ from fogcast.dataset import change, write_dataset, writer
 from fogcast.dataset.history import History
 from fogcast.game import DESTROYED, UNKNOWN, Piece
 from fogcast.game.game import CARRIER, WAITING
+from fogcast.simulator import random_scenario
 from support import ROOT, SMALL, assert_same_game, corridor, game_of
 
 
@@ -30,6 +33,16 @@ def test_games_come_back_whole_across_parts(built_in, tmp_path, monkeypatch):
     assert len(dataset.manifest.parts) > 1 and dataset.scenario.fingerprint == built_in.fingerprint
     for written, read in zip(games, dataset.games(), strict=True):
         assert_same_game(written, read)
+
+
+@settings(max_examples=6)
+@given(st.integers(0, 1000))
+def test_a_game_of_any_scenario_comes_back_whole(tmp_path_factory, seed):
+    scenario, path = random_scenario(seed, size=(12, 16), pieces=(2, 6)), tmp_path_factory.mktemp("any")
+    (game,) = fogcast.simulate(scenario, 1, workers=1)
+    write_dataset(path, scenario, [game], "simulator")
+    assert Dataset(path).scenario.fingerprint == scenario.fingerprint
+    assert_same_game(game, Dataset(path).game(game.id))
 
 
 def test_the_tables_open_without_fogcast(small_games):

@@ -160,7 +160,7 @@ def no_room():
     """As on a full disk, a write past a file's first bytes fails, whichever library makes it."""
     resource = pytest.importorskip("resource")
     limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
     try:
         yield
     finally:
@@ -178,6 +178,7 @@ def no_room():
         "predict games --game 0 --model last-seen --export new.parquet",
         "predict games --game 0 --model last-seen --export new.csv",
         "predict games --game 0 --model last-seen --png new.png",
+        "evaluate games --model last-seen --split all --reliability new.pdf",
         "view games --game 0 --model last-seen --no-open --out new.html",
     ],
 )

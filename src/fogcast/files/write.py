@@ -1,5 +1,6 @@
 """Writing all of a file or none of it, and saying why it could not be done."""
 
+import errno
 import os
 import re
 import shutil
@@ -9,6 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fogcast.errors import FogcastError
+
+FAILED_WRITES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 def refuse_existing(path: Path, advice: str = "choose another name, or pass --force") -> None:
@@ -24,7 +27,15 @@ def system_failure(error: BaseException) -> str | None:
         return error.strerror
     if code := re.search(r"\(os error (\d+)\)|Os \{ code: (\d+)", str(error)):
         return os.strerror(int(code[1] or code[2]))
-    return str(error) if isinstance(error, OSError) else None
+    if isinstance(error, OSError):
+        return str(error)
+    # A library may stumble as it clears up after the failed write, as matplotlib's PDF writer does.
+    earlier = error.__context__
+    while earlier is not None:
+        if isinstance(earlier, OSError) and earlier.errno in FAILED_WRITES:
+            return earlier.strerror
+        earlier = earlier.__context__
+    return None
 
 
 @contextmanager
