@@ -6,13 +6,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..board import ALWAYS, Vision
+from ..board import ALWAYS, Board, Vision
 from ..game import Piece, Scenario
 
 CACHED_LINES = 8_000_000  # for one rule of sight on one map; each takes six bytes
 LINES_AT_ONCE = 3_000_000  # the most that one answer may look along
 ALWAYS_EXACT = 600  # hexes; a belief on no more than these is never thinned
 FAINT = 1e-4  # hexes less likely than this are pooled
+EVEN_SPREAD = 0.7548776662, 0.5698402910  # steps whose multiples fill the plane evenly: the R2 sequence
 
 # A line's code holds all that fire and concealment depend on: distance * PER_HEX + COVERED + CERTAIN.
 CERTAIN, COVERED, PER_HEX = 1, 2, 4  # CERTAIN: even a concealed piece is seen
@@ -71,7 +72,7 @@ def lines_from(scenario: Scenario, sight: str, observer: Piece, seen_as: str, or
     return Lines(starts, np.concatenate(all_ends), np.concatenate(all_codes))
 
 
-def thinned(weights: np.ndarray, full_range: int) -> tuple[np.ndarray, np.ndarray]:
+def thinned(board: Board, weights: np.ndarray, full_range: int) -> tuple[np.ndarray, np.ndarray]:
     """The hexes [origins] from which to look, and their weights [pieces, origins], for `weights` [pieces, hexes].
 
     Likely hexes are kept as they are. Of the faint ones, evenly spaced hexes stand in for their neighbours.
@@ -84,7 +85,10 @@ def thinned(weights: np.ndarray, full_range: int) -> tuple[np.ndarray, np.ndarra
     faint = FAINT
     while (kept := np.minimum(importance / faint, 1)).sum() > LINES_AT_ONCE / in_range:
         faint *= 1.5
-    is_likely = kept == 1
-    passed = np.floor(np.cumsum(np.where(is_likely, 0, kept)) + 0.5)
-    origins = np.flatnonzero(is_likely | (np.diff(passed, prepend=0) > 0))
-    return origins, (weights[:, origins] / kept[origins]).astype(np.float32)
+    # The same hexes stand in from one belief to the next, so their lines are seldom worked out anew.
+    origins = np.flatnonzero(kept > (board.line * EVEN_SPREAD[0] + board.q * EVEN_SPREAD[1]) % 1)
+    is_faint = kept[origins] < 1
+    chosen = weights[:, origins] / kept[origins].astype(np.float32)
+    pooled = weights @ (kept < 1).astype(np.float32)  # [pieces] what the stand-ins must add up to
+    chosen[:, is_faint] *= (pooled / np.maximum(chosen[:, is_faint].sum(axis=1), np.float32(1e-30)))[:, None]
+    return origins, chosen

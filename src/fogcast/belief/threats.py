@@ -127,7 +127,7 @@ class Threats:
 
     def _looking_out(self, squad: Squad) -> np.ndarray:
         first, size = squad.pieces[0], self.scenario.board.size
-        origins, weights = thinned(squad.weights, self._range(first))
+        origins, weights = thinned(self.scenario.board, squad.weights, self._range(first))
         observer = self.belief.roster.pieces[first]
         lines = lines_from(self.scenario, self.belief.sight, observer, self.target.seen_as, origins)
         if squad.weapon:
@@ -159,7 +159,7 @@ class Threats:
         pieces, chances, by_contacts = [], [np.zeros((0, len(paths)))], np.zeros((self.contacts, len(paths)))
         for squad in self.watchers():
             first = squad.pieces[0]
-            origins, weights = thinned(squad.weights, self._range(first))
+            origins, weights = thinned(self.scenario.board, squad.weights, self._range(first))
             observer = self.belief.roster.pieces[first]
             lines = lines_from(self.scenario, self.belief.sight, observer, self.target.seen_as, origins)
             overlooks = [lines.totals(row[lines.ends]) > 0 for row in on_path]  # [paths, origins]
