@@ -11,6 +11,7 @@ from fogcast.belief import Predictor, beliefs_at
 from fogcast.belief.baselines import Histogram, HistogramBlind
 from fogcast.belief.knowledge import Perspective
 from fogcast.belief.positions import count_positions
+from fogcast.game import Objective
 from fogcast.networks.build import window_network
 from fogcast.networks.window_predictor import WindowPredictor
 from fogcast.registry.settings import NETWORKS, settings_for
@@ -107,7 +108,7 @@ def test_last_seen_falls_off_from_the_sighting():
 
 
 def test_rules_walk_towards_the_objective_and_not_far():
-    scenario = corridor(length=30, objectives=({"hex": (0, 2)},))
+    scenario = corridor(length=30, objectives=(Objective((0, 2)),))
     tracker = Tracker(scenario, model="rules")
     tracker.update(at(1, 20, seen=21))
     tracker.update(at(1, 0))
@@ -116,9 +117,9 @@ def test_rules_walk_towards_the_objective_and_not_far():
 
 
 def test_rules_know_that_a_piece_crossing_our_sight_would_have_been_seen():
-    scenario = corridor(length=30, reach=1, objectives=({"hex": (0, 2)},))
+    scenario = corridor(length=30, reach=1, objectives=(Objective((0, 2)),))
     red, blue = scenario.pieces
-    scenario = scenario.replace(pieces=(red, replace(blue, **{"movement": 8})))
+    scenario = scenario.replace(pieces=(red, replace(blue, movement=8)))
 
     def beyond_us(watched_the_move):
         tracker = Tracker(scenario, model="rules")

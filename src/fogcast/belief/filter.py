@@ -1,133 +1,243 @@
-"""The Bayes filter that `rules` and `belief` share. They differ only in how they carry a belief across a move."""
+"""The Bayes filter that `rules` and the learnt models share. They differ only in how they cross an enemy move."""
 
+import copy
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from fogcast.belief.belief import Belief
-from fogcast.belief.knowledge import Knowledge, Move, Perspective, normalised, pinned
-from fogcast.belief.walk import Constants, Walk
-from fogcast.game import Game, Observation, Scenario, Side
+from ..board import ALWAYS
+from ..errors import fault
+from ..game import Game, Observation, Scenario, Side
+from .arrays import normalised
+from .belief import Belief
+from .estimate import Estimate, Move, Ride
+from .evidence import claims_on, conditioned, ride_at_sighting
+from .knowledge import Knowledge, Perspective
+from .placing import first_estimate, grown, unforeseen
+from .walk import Walk
 
-FLOOR = np.float32(1e-10)  # no unseen hex is ever ruled out
 TURN_DONE = 0.5  # with no clock, how much of the enemy's stage we take to have passed
+Opponent = TypeVar("Opponent")  # what a subclass learns of the opponent from move to move
+Inputs = TypeVar("Inputs")  # what it reads to cross one
+
+
+@dataclass(frozen=True, eq=False)
+class Stage(Generic[Opponent, Inputs]):
+    """How a stage began."""
+
+    start: Estimate  # before this stage's evidence
+    before: Knowledge  # the stage before
+    opponent: Opponent
+    move: Move | None = None  # the stage before, if the enemy could move in it
+    inputs: Inputs | None = None  # from which that move's end was worked out
+    # Where this stage's move would end if nothing were seen. It is worked out when first asked for, and kept.
+    ahead: Callable[[], tuple[Estimate, Inputs | None]] | None = None
 
 
 class FilterState(NamedTuple):
-    evidence: Knowledge
-    start: np.ndarray  # [enemy pieces, hexes] as this stage began, before its evidence
-    before: Knowledge  # the stage before
-    move: Move | None  # the stage before, if the enemy could move in it
-    carried: Any  # what the subclass had learnt of the opponent before that move
-    learnt: Any  # and after it
-    ahead: list[np.ndarray]  # holds where this stage's move would end, once that has been asked for
+    now: Knowledge
+    stage: Stage
 
 
-class Filter(ABC):
-    rethinks = True  # whether to redo the enemy's last move when a piece is found after it
+class Filter(ABC, Generic[Opponent, Inputs]):
+    looks_again = True  # whether to redo the enemy's last move when a piece is found after it
+    remembers = False  # whether it uses an opponent's history
 
-    def __init__(self, scenario: Scenario, constants: Constants | None = None) -> None:
-        self.scenario, self.walk = scenario, Walk(scenario, constants or Constants())
+    def __init__(self, scenario: Scenario, walk: Walk | None = None) -> None:
+        self.scenario, self.walk = scenario, walk or Walk(scenario)
 
     @abstractmethod
-    def advance(self, move: Move, now: Knowledge, carried: Any) -> tuple[np.ndarray, Any]:
-        """[enemy pieces, hexes] at the end of `move`, to be multiplied by `now.miss()`; and what to carry on."""
+    def meet(self, side: Side, history: Sequence[Game]) -> Opponent:
+        """What is known of `side`'s opponent before the game."""
+
+    def learn(self, opponent: Opponent, move: Move) -> Opponent:
+        """Take in all that was seen up to the beginning of `move`."""
+        return opponent
+
+    @abstractmethod
+    def advance(self, move: Move, now: Knowledge, opponent: Opponent) -> tuple[Estimate, Inputs | None]:
+        """The end of `move`. It may heed `now`, but the hexes seen empty since are for `conditioned` to take out."""
 
     def start(self, side: Side, sight: str = "game", history: Sequence[Game] = ()) -> FilterState:
-        viewer = Perspective(self.scenario, side, sight)
-        starts = {piece: hex for piece, hex in enumerate(viewer.enemy.start.tolist()) if hex >= 0}
-        start = pinned(np.tile(self.walk.anywhere, (len(viewer.enemy), 1)), starts) + FLOOR
-        evidence = Knowledge.first(viewer)
-        return FilterState(evidence, start, evidence, None, None, None, [])
+        nothing = Knowledge.first(Perspective(self.scenario, side, sight))
+        return self._begin(nothing, Stage(first_estimate(nothing.perspective), nothing, self.meet(side, history)))
 
     def update(self, state: FilterState, observation: Observation) -> FilterState:
-        earlier = state.evidence
-        if observation.stage > earlier.stage:
-            for skipped in range(earlier.stage + 1, observation.stage):
-                state = self._cross(state, state.evidence.blank(skipped))
-            return self._cross(state, state.evidence.note(observation))
-        now = earlier.note(observation)
-        if state.move and self.rethinks and not now.enemy_moves and self._is_news(earlier, now):
-            start, learnt = self.advance(state.move, now, state.carried)
-            return FilterState(now, start + FLOOR, state.before, state.move, state.carried, learnt, [])
-        return FilterState(now, *state[1:])
+        if observation.stage > state.now.stage:
+            state = self._wait(state, observation.stage - 1)
+            return self._cross(state, state.now.note(observation))
+        now, stage = state.now.note(observation), state.stage
+        if stage.move and self.looks_again and not now.enemy_moves and _is_news(state.now, now):
+            start, inputs = self._end_of(stage.move, now, stage.opponent)
+            stage = replace(stage, start=start, inputs=inputs)
+        return FilterState(now, stage)
 
-    @staticmethod
-    def _is_news(earlier: Knowledge, now: Knowledge) -> bool:
-        """A piece found, or a shot from one that is still hidden, tells of the others and of the plan."""
-        fired = any(shooter not in now.sighted for shooter, _ in now.shots[len(earlier.shots) :])
-        return fired or len(now.sighted) > len(earlier.sighted)
+    def adopt(self, scenario: Scenario, state: FilterState) -> tuple["Filter", FilterState]:
+        """This filter and its state, for a `scenario` that more pieces have joined."""
+        larger = copy.copy(self)
+        larger.scenario = scenario
+        if scenario.movement("vehicle") is not self.scenario.movement("vehicle"):  # a roadblock has come or gone
+            larger.walk = Walk(scenario)
+        old = state.now.perspective
+        perspective = Perspective(scenario, old.side, old.sight)
+        before = state.stage.before._replace(perspective=perspective)
+        stage = Stage(grown(state.stage.start, perspective), before, state.stage.opponent)
+        return larger, larger._begin(state.now._replace(perspective=perspective), stage)
+
+    def _begin(self, now: Knowledge, stage: Stage) -> FilterState:
+        if now.enemy_moves:
+            stage = replace(stage, ahead=cache(partial(self._unobserved_end, stage, now.stage)))
+        return FilterState(now, stage)
+
+    def _wait(self, state: FilterState, until: int) -> FilterState:
+        """Step through the stages up to `until`, with no observation."""
+        while state.now.stage < until:
+            state = self._cross(state, state.now.blank(state.now.stage + 1))
+        return state
 
     def _cross(self, state: FilterState, now: Knowledge) -> FilterState:
         """From the end of one stage to the next."""
-        ended = state.evidence
+        ended, stage = state.now, state.stage
         if not ended.enemy_moves:
-            return FilterState(now, self._settled(state) + FLOOR, ended, None, state.learnt, state.learnt, [])
-        move = Move(normalised(state.start), state.before, ended)
-        start, learnt = self.advance(move, now, state.learnt)
-        return FilterState(now, start + FLOOR, ended, move, state.learnt, learnt, [])
+            return self._begin(now, Stage(conditioned(stage.start, ended), ended, stage.opponent))
+        move = Move(_less_the_dead(stage.start, ended), stage.before, ended)
+        opponent = self.learn(stage.opponent, move)
+        start, inputs = self._end_of(move, now, opponent)
+        if now.enemy_moves and now.observed:
+            # They move on at once, so what this first look shows would otherwise be forgotten. A concealed piece
+            # stays so from look to look, which is why only the hexes where none could hide are taken out.
+            start = conditioned(start, now._replace(watched=now.watched & ALWAYS, unseen_shots=()))
+        return self._begin(now, Stage(start, ended, opponent, move, inputs))
 
-    def _settled(self, state: FilterState) -> np.ndarray:
-        """[enemy pieces, hexes] in a stage in which the enemy cannot move."""
-        return normalised(pinned(state.start * state.evidence.miss(), state.evidence.known))
+    def _end_of(self, move: Move, now: Knowledge, opponent: Opponent) -> tuple[Estimate, Inputs | None]:
+        end, inputs = self.advance(move, now, opponent)
+        end = self._after_glimpses(replace(end, claims=move.origin.claims), move, now)
+        return end, inputs
+
+    def _unobserved_end(self, stage: Stage, number: int) -> tuple[Estimate, Inputs | None]:
+        during = stage.before.blank(number)
+        move = Move(stage.start, stage.before, during)
+        return self.advance(move, during.blank(number + 1), self.learn(stage.opponent, move))
+
+    def _after_glimpses(self, estimate: Estimate, move: Move, now: Knowledge) -> Estimate:
+        """Whichever piece a contact was, if it has since gone from sight, went on from there."""
+        if now.contacts or not move.during.glimpses:
+            return estimate
+        on_the_way = (move.origin.alone + estimate.alone) * (estimate.alive[:, None] / 2)
+        as_none = 1 - on_the_way[:, [blip.hex for blip in move.during.glimpses]].sum(axis=1)
+        claims = claims_on(move.during._replace(seen=move.during.sighted), move.during.glimpses, on_the_way, as_none)
+        alone, enemy = estimate.alone.copy(), now.perspective.enemy
+        for piece, contact in zip(*np.nonzero(claims.shares > 1e-4)):
+            spec = enemy.pieces[piece]
+            cells, chances = self.walk.choices(spec).onward(int(claims.hexes[contact]), 0.0, spec.movement / 2, 0.15)
+            onward = _over_bands(cells, chances, alone.shape[1])
+            in_reach = onward * (estimate.alone[piece] > 0)
+            share = np.float32(claims.shares[piece, contact])
+            alone[piece] += share * (normalised(in_reach if in_reach.any() else onward) - estimate.alone[piece])
+        return replace(estimate, alone=normalised(np.maximum(alone, 0)))
 
     def belief(self, state: FilterState) -> Belief:
-        evidence = state.evidence
-        viewer, miss = evidence.viewer, evidence.miss()
-        if evidence.enemy_moves:
-            weights = self._under_way(state) * miss
+        now = state.now
+        prior = self._under_way(state, now.observation.tick) if now.enemy_moves else state.stage.start
+        return self._belief_from(conditioned(prior, now), now, now.stage)
+
+    def _belief_from(self, estimate: Estimate, now: Knowledge, stage: int, forecast: bool = False) -> Belief:
+        perspective, dead = now.perspective, now.dead()
+        alive, strength, later = estimate.alive.copy(), np.empty(len(estimate.alive)), now._replace(stage=stage)
+        for piece, spec in enumerate(perspective.enemy.pieces):
+            strength[piece] = max(now.strength.get(piece, spec.strength), 0)
+            if piece in dead or not later.has_entered(piece):
+                alive[piece] = 0
+        floor = unforeseen(perspective, perspective.blind if forecast else now.searched)
+        return Belief(
+            self.scenario, perspective.side, now.observation, estimate.places, perspective.sight, forecast,
+            alive=alive, strength=strength, claims=None if forecast else estimate.claims if now.contacts else None,
+            floor=floor,
+        )  # fmt: skip
+
+    def _under_way(self, state: FilterState, tick: int | None, is_forecast: bool = False) -> Estimate:
+        """Part of the way through the enemy's move: by `tick`, or half of the way where there is no clock."""
+        now, stage, span = state.now, state.stage, self.scenario.ticks_per_stage
+        done = TURN_DONE if span is None or tick is None else min(max(tick / span - (now.stage - 1), 0), 1)
+        estimate = stage.start
+        if done and stage.ahead:
+            estimate = _between(stage.start, stage.ahead()[0], np.float32(done), now)
+        move = Move(stage.start, stage.before, now)
+        gone = [piece for piece in now.sighted if is_forecast or piece not in now.seen]
+        if gone:
+            alone, alive, rides = estimate.alone.copy(), estimate.alive.copy(), dict(estimate.rides)
+            for piece in gone:
+                alone[piece], alive[piece] = _over_bands(*self.walk.onward(move, piece, tick), alone.shape[1]), 1
+                rides.pop(piece, None)
+                if ride := ride_at_sighting(now, piece):
+                    rides[piece] = ride
+            estimate = replace(estimate, alone=alone, alive=alive, rides=rides)
+        return self._after_glimpses(estimate, move, now)
+
+    def forecast(self, state: FilterState, stages: int = 1, ticks: int | None = None) -> Belief:
+        """Where each enemy will be when its `stages` next moves, the present one included, have ended.
+
+        In real time it looks so many stages' ticks past the latest observation, or `ticks`. The game's end is the limit.
+        """
+        latest, last_stage, span = state.now, self.scenario.stages, self.scenario.ticks_per_stage
+        if stages < 1:
+            raise fault("stages", f"{stages} is not 1 or more")
+        if ticks is not None and (span is None or ticks < 0):
+            raise fault("ticks", "needs a real-time game, and must be 0 or more")
+        # Pieces in sight may yet move on, and may do so in the open.
+        if latest.enemy_moves:
+            state = FilterState(latest._replace(seen={}, watched=latest.perspective.blind, contacts=()), state.stage)
+        if span is not None:
+            present = (latest.stage - 1) * span if latest.observation.tick is None else latest.observation.tick
+            tick = min(present + (stages * span if ticks is None else ticks), last_stage * span)
+            state = self._wait(state, self.scenario.stage_of(tick))
+            if state.now.enemy_moves:
+                estimate = _less_the_dead(self._under_way(state, tick, is_forecast=True), state.now)
+                return self._belief_from(estimate, latest, state.now.stage, forecast=True)
         else:
-            weights = state.start * miss
-            for piece, hex in evidence.sighted.items():
-                # It cannot have moved; if it is not there now, it is concealed or our sight is not the platform's.
-                if piece not in evidence.seen and not evidence.watched[viewer.enemy.sight_class[piece], hex] > 1:
-                    weights[piece] = miss[piece] * FLOOR
-                    weights[piece, hex] = 1
-        return Belief(self.scenario, viewer.side, evidence.observation, weights, viewer.sight)
+            moving = [each for each in range(latest.stage, last_stage + 1) if latest.perspective.enemy_moves(each)]
+            state = self._wait(state, moving[:stages][-1] + 1 if moving else latest.stage)
+        reached = max(state.now.stage - (span is None), latest.stage)
+        return self._belief_from(conditioned(state.stage.start, state.now), latest, reached, forecast=True)
 
-    def _elapsed(self, evidence: Knowledge, since: int | None = None) -> float:
-        """The share of a stage that has passed since it began, or since the tick `since`."""
-        span, tick = self.scenario.ticks_per_stage, evidence.observation.tick
-        if span is None or tick is None:
-            return TURN_DONE
-        return min(max((tick - ((evidence.stage - 1) * span if since is None else since)) / span, 0), 1)
 
-    def _under_way(self, state: FilterState) -> np.ndarray:
-        """[enemy pieces, hexes] part of the way through the enemy's move."""
-        evidence, weights = state.evidence, normalised(state.start)
-        if done := self._elapsed(evidence):
-            if not state.ahead:
-                unobserved = evidence.blank(evidence.stage)._replace(
-                    observation=state.before.observation, last=state.before.last
-                )
-                end = self.advance(
-                    Move(weights, state.before, unobserved), unobserved.blank(evidence.stage + 1), state.learnt
-                )[0]
-                state.ahead.append(normalised(end))
-            weights = (1 - done) * weights + done * state.ahead[0]
-        roster = evidence.viewer.enemy
-        for piece, hex in evidence.sighted.items():
-            if piece not in evidence.seen:
-                sighting = evidence.last[piece]
-                mover = roster.pieces[roster.index[sighting.state.carrier] if sighting.state.carrier else piece]
-                done = max(self._elapsed(evidence, sighting.tick), 0.05)
-                weights[piece] = done * self.walk.from_hex(mover.travel, mover.movement, hex) + FLOOR
-                weights[piece, hex] += 1 - done
-        return weights
+def _is_news(earlier: Knowledge, now: Knowledge) -> bool:
+    """A piece found, or a shot from one that is still hidden, tells of the others and of the plan."""
+    fired = any(shot.shooter not in now.sighted for shot in now.shots[len(earlier.shots) :])
+    return fired or len(now.sighted) > len(earlier.sighted)
 
-    def forecast(self, state: FilterState) -> Belief:
-        """Where each enemy will be when its present or next stage ends; after its last, where it is now."""
-        latest, viewer = state.evidence, state.evidence.viewer
-        while not state.evidence.enemy_moves and state.evidence.stage < self.scenario.stages:
-            state = self._cross(state, state.evidence.blank(state.evidence.stage + 1))
-        during = state.evidence
-        if during.enemy_moves:
-            # Pieces in sight may yet move on, and may do so in the open.
-            unfinished = during._replace(seen={}, watched=viewer.blind)
-            move = Move(normalised(state.start), state.before, unfinished)
-            weights = self.advance(move, during.blank(during.stage + 1), state.learnt)[0]
-        else:
-            weights = self._settled(state)
-        return Belief(self.scenario, viewer.side, latest.observation, weights + FLOOR, viewer.sight, forecast=True)
+
+def _less_the_dead(start: Estimate, ended: Knowledge) -> Estimate:
+    """`start`, with the passengers of carriers that died on their way, and the pieces that proved to be alive."""
+    dead, alive, rides = ended.dead(), start.alive.copy(), dict(start.rides)
+    for piece in ended.sighted:
+        alive[piece] = 1
+    for piece, carriers in enumerate(ended.perspective.enemy.carriers):
+        ride = ride_at_sighting(ended, piece) if carriers and piece in ended.sighted else rides.get(piece)
+        if ride and ride.carrier in dead and piece not in ended.seen:
+            aboard = float(start.alone[ride.carrier] @ ride.aboard)
+            alive[piece] *= 1 - aboard if aboard < 1 - 1e-6 else 0
+            rides.pop(piece, None)
+    return replace(start, alive=alive, rides=rides)
+
+
+def _between(start: Estimate, end: Estimate, done: np.float32, now: Knowledge) -> Estimate:
+    rides = dict(start.rides)
+    for piece, ride in start.rides.items():
+        carrier_at, watched = now.sighted.get(ride.carrier), now.watched[now.perspective.enemy.sight_class[piece]]
+        if carrier_at is not None and watched[carrier_at] == ALWAYS:  # we would have seen it get out
+            rides[piece] = Ride(ride.carrier, np.full_like(ride.aboard, start.aboard(piece)))
+        elif (later := end.rides.get(piece)) and later.carrier == ride.carrier:
+            early, late = (1 - done) * start.alone[ride.carrier], done * end.alone[ride.carrier]
+            aboard = (early * ride.aboard + late * later.aboard) / np.maximum(early + late, np.float32(1e-30))
+            rides[piece] = Ride(ride.carrier, np.where(early + late > 0, aboard, np.float32(start.aboard(piece))))
+    return replace(start, alone=(1 - done) * start.alone + done * end.alone, rides=rides)
+
+
+def _over_bands(cells: np.ndarray, chances: np.ndarray, size: int) -> np.ndarray:
+    """[hexes] from cells of [BANDS, hexes]."""
+    return np.bincount(cells % size, chances, size).astype(np.float32)

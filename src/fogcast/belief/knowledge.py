@@ -1,15 +1,17 @@
-"""A stage summary: what one side's observations have shown so far."""
+"""What one side's observations have shown so far. Enemy pieces are numbered as in their roster."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from fogcast.board import ALWAYS
-from fogcast.game import Observation, PieceState, Scenario, Side, other
+from ..board import ALWAYS
+from ..game import Observation, PieceState, Scenario, Side, other
 
 # The chance of missing a piece on a hex, by how well it is watched. The middle one is the chance that it is concealed.
 MISS = np.array([1.0, 0.1, 0.0], np.float32)
+NOWHERE = -1
 
 
 class Perspective:
@@ -40,9 +42,16 @@ class Perspective:
             row[np.asarray(hexes, np.intp)] = ALWAYS
         return levels
 
-    def miss(self, levels: np.ndarray, sighted: Mapping[int, int]) -> np.ndarray:
-        """[enemy pieces, hexes] the chance that a piece there goes unseen. `sighted` is piece -> flat hex."""
+    def miss_alone(self, levels: np.ndarray) -> np.ndarray:
+        """[enemy pieces, hexes] the chance that a piece there, and not aboard another, goes unseen."""
         miss = MISS.take(levels)[self.enemy.sight_class]
+        for piece, hex in self.scenario.hideouts[other(self.side)]:
+            miss[piece, hex] = 1
+        return miss
+
+    def miss(self, levels: np.ndarray, sighted: Mapping[int, int]) -> np.ndarray:
+        """The same, but a passenger may hide in a carrier that is `sighted` (piece -> flat hex)."""
+        miss = self.miss_alone(levels)
         if self.hides_passengers:
             for rider, carriers in enumerate(self.enemy.carriers):
                 miss[rider, [sighted[carrier] for carrier in carriers if carrier in sighted]] = 1
@@ -51,107 +60,156 @@ class Perspective:
 
 class Sighting(NamedTuple):
     hex: int
-    came_from: int  # the different hex at which it was seen before, or -1
+    came_from: int  # the different hex at which it was seen before, or NOWHERE
     entered: int  # the hex at which it was first seen in that stage
     stage: int
     tick: int | None
     state: PieceState
 
 
-class Knowledge(NamedTuple):
-    """Enemy pieces are numbered as in their roster. Nothing in here is ever changed in place."""
+class Fire(NamedTuple):
+    """An enemy's shot at us."""
 
-    viewer: Perspective
+    shooter: int
+    target: int  # in our own roster
+    hex: int  # the target's, or NOWHERE
+
+
+class Blip(NamedTuple):
+    """A contact, by its flat hex."""
+
+    hex: int
+    kind: str | None
+
+
+class Knowledge(NamedTuple):
+    """Nothing in here is ever changed in place."""
+
+    perspective: Perspective
     stage: int
     observation: Observation  # the latest, perhaps of an earlier stage
-    observed: bool  # whether this stage has had an observation
-    watched: np.ndarray  # [classes, hexes] now
-    cleared: np.ndarray  # [classes, hexes] the best that each hex has been watched in this stage
-    seen: dict[int, int]  # piece -> hex, in sight now
-    sighted: dict[int, int]  # piece -> its latest hex, for pieces seen in this stage
     last: dict[int, Sighting]  # over the whole game
-    shots: tuple[tuple[int, int], ...]  # (shooter, the hex fired at) in this stage
+    strength: dict[int, int]  # piece -> what it has left, where a sighting or our own hits have told
+    # The rest is of this stage alone.
+    watched: np.ndarray  # [classes, hexes] now
+    cleared: np.ndarray  # [classes, hexes] the best that each hex has been watched
+    seen: dict[int, int]  # piece -> hex, in sight now
+    sighted: dict[int, int]  # piece -> its latest hex
+    observed: bool = False
+    shots: tuple[Fire, ...] = ()
+    unseen_shots: tuple[Fire, ...] = ()  # those whose shooter has not been in sight since
+    hits: int = 0  # how many of our own shots have been added up
+    contacts: tuple[Blip, ...] = ()  # that stand now
+    glimpses: tuple[Blip, ...] = ()  # the latest contacts of a moving enemy, even if they have gone
 
     @classmethod
-    def first(cls, viewer: Perspective) -> "Knowledge":
-        return cls(viewer, 1, Observation(1, {}), False, viewer.blind, viewer.blind, {}, {}, {}, ())
+    def first(cls, perspective: Perspective) -> "Knowledge":
+        return cls(perspective, 1, Observation(1, {}), {}, {}, perspective.blind, perspective.blind, {}, {})
 
     def blank(self, stage: int) -> "Knowledge":
         """A later stage, in which nothing has been observed yet."""
-        blind = self.viewer.blind
-        return Knowledge(self.viewer, stage, self.observation, False, blind, blind, {}, {}, self.last, ())
+        blind = self.perspective.blind
+        return Knowledge(self.perspective, stage, self.observation, self.last, self.strength, blind, blind, {}, {})
 
     def note(self, observation: Observation) -> "Knowledge":
         """Add an observation, of this stage or a later one."""
         if observation.stage != self.stage:
             return self.blank(observation.stage).note(observation)
-        viewer, board = self.viewer, self.viewer.board
-        seen, last = {}, dict(self.last)
-        for name, state in observation.seen.items():
-            piece = viewer.enemy.index[name]
-            seen[piece] = hex = board.flat(state.hex)
-            before = last.get(piece)
-            came_from = -1 if before is None else before.came_from if before.hex == hex else before.hex
-            entered = before.entered if before and before.stage == self.stage else hex
-            last[piece] = Sighting(hex, came_from, entered, self.stage, observation.tick, state)
-        shots = self.shots
-        for shooter, target in observation.shots[len(shots) :]:
-            # A destroyed target is no longer in the observation; it was where we last had it.
-            hit = observation.own.get(target) or self.observation.own.get(target)
-            shots += ((viewer.enemy.index[shooter], board.flat(hit.hex) if hit else -1),)
-        watched = viewer.watched(observation)
-        cleared = np.maximum(self.cleared, watched)
+        perspective = self.perspective
+        index, board = perspective.enemy.index, perspective.board
+        seen = {index[name]: board.flat(state.hex) for name, state in observation.seen.items()}
+        fresh_shots = self._fresh_shots(observation)
+        unseen_shots = tuple(shot for shot in self.unseen_shots + fresh_shots if shot.shooter not in seen)
+        watched = perspective.watched(observation)
+        contacts = self._contacts(observation, watched)
         return Knowledge(
-            viewer, self.stage, observation, True, watched, cleared, seen, self.sighted | seen, last, shots
+            perspective=perspective,
+            stage=self.stage,
+            observation=observation,
+            last=self._sightings(observation, seen),
+            strength=self._strengths(observation),
+            watched=watched,
+            cleared=np.maximum(self.cleared, watched),
+            seen=seen,
+            sighted=self.sighted | seen,
+            observed=True,
+            shots=self.shots + fresh_shots,
+            unseen_shots=unseen_shots,
+            hits=max(self.hits, len(observation.hits)),
+            contacts=contacts,
+            glimpses=contacts or self.glimpses,
         )
+
+    def _sightings(self, observation: Observation, seen: dict[int, int]) -> dict[int, Sighting]:
+        last = dict(self.last)
+        for (piece, hex), state in zip(seen.items(), observation.seen.values()):
+            came_from, entered = NOWHERE, hex
+            if before := last.get(piece):
+                came_from = before.came_from if before.hex == hex else before.hex
+                entered = before.entered if before.stage == self.stage else hex
+            last[piece] = Sighting(hex, came_from, entered, self.stage, observation.tick, state)
+        return last
+
+    def _strengths(self, observation: Observation) -> dict[int, int]:
+        enemy, strength = self.perspective.enemy, dict(self.strength)
+        for hit in observation.hits[self.hits :]:
+            piece = enemy.index[hit.target]
+            strength[piece] = strength.get(piece, enemy.pieces[piece].strength) - hit.loss
+        for name, state in observation.seen.items():
+            piece = enemy.index[name]
+            left = state.strength or strength.get(piece, enemy.pieces[piece].strength)
+            strength[piece] = max(left, 1)  # whatever our sums say, it is there
+        return strength
+
+    def _fresh_shots(self, observation: Observation) -> tuple[Fire, ...]:
+        perspective, fresh = self.perspective, []
+        for shooter, target in observation.shots[len(self.shots) :]:
+            # A destroyed target is no longer in the observation; it was where we last had it.
+            state = observation.own.get(target) or self.observation.own.get(target)
+            hex = perspective.board.flat(state.hex) if state else NOWHERE
+            fresh.append(Fire(perspective.enemy.index[shooter], perspective.own.index[target], hex))
+        return tuple(fresh)
+
+    def _contacts(self, observation: Observation, watched: np.ndarray) -> tuple[Blip, ...]:
+        board = self.perspective.board
+        present = tuple(Blip(board.flat(contact.hex), contact.kind) for contact in observation.contacts)
+        if not self.contacts or self.enemy_moves:
+            return present
+        # While the enemy cannot move, a contact stands until its hex is listed anew, named, or seen to be empty.
+        settled = Counter(blip.hex for blip in present)
+        settled.update(board.flat(state.hex) for state in observation.seen.values())
+        kept = [blip for blip in self.contacts if blip.hex not in settled and watched[:, blip.hex].min() < ALWAYS]
+        return (*kept, *present)
 
     @property
     def enemy_moves(self) -> bool:
-        return self.viewer.enemy_moves(self.stage)
+        return self.perspective.enemy_moves(self.stage)
 
     @property
     def known(self) -> dict[int, int]:
         """piece -> hex, where that is certain: while the enemy cannot move, all that this stage has shown."""
         return self.seen if self.enemy_moves else self.sighted
 
+    @property
+    def searched(self) -> np.ndarray:
+        """[classes, hexes] how well each hex has been watched, on the same terms."""
+        return self.watched if self.enemy_moves else self.cleared
+
     def miss(self) -> np.ndarray:
-        """[enemy pieces, hexes] the chance that a piece there would have gone unseen, on the same terms."""
-        return self.viewer.miss(self.watched if self.enemy_moves else self.cleared, self.known)
+        """[enemy pieces, hexes] the chance that a piece there would have gone unseen."""
+        return self.perspective.miss(self.searched, self.known)
 
-    def living(self) -> list[int]:
-        destroyed = self.observation.destroyed
-        return [piece for piece, name in enumerate(self.viewer.enemy.names) if name not in destroyed]
+    def dead(self) -> set[int]:
+        """The pieces that we know to be destroyed, or whose strength our hits have taken."""
+        index = self.perspective.enemy.index
+        worn_out = {piece for piece, left in self.strength.items() if left <= 0}
+        return worn_out.union(index[name] for name in self.observation.destroyed)
 
+    def has_entered(self, piece: int) -> bool:
+        spec = self.perspective.enemy.pieces[piece]
+        return piece in self.last or (spec.listed and spec.arrives <= self.stage)
 
-class Move(NamedTuple):
-    """A finished stage in which the enemy could move."""
-
-    origin: np.ndarray  # [enemy pieces, hexes] where they were when it began
-    before: Knowledge  # the stage before it
-    during: Knowledge
-
-    def sources(self) -> np.ndarray:
-        """[enemy pieces, hexes] where the unseen part of each piece's move began."""
-        return pinned(self.origin, self.during.sighted)
-
-    def companion(self, piece: int, choices: list[int], sources: np.ndarray) -> tuple[int, np.ndarray]:
-        """Which of `choices` `piece` most likely set out with, and [hexes] the chance of that from each hex."""
-        # Together is where the two shared probability: at the sighting, if the piece was seen on its way.
-        basis = sources if piece in self.during.sighted else self.origin
-        shared = np.minimum(basis[piece], basis[choices])
-        best = int((shared.sum(axis=1) + 0.05 * (np.arange(len(choices)) == 0)).argmax())  # the first wins a near tie
-        return choices[best], shared[best]
-
-
-def pinned(probabilities: np.ndarray, places: Mapping[int, int]) -> np.ndarray:
-    """A copy of [pieces, hexes] in which the pieces of `places` are certain."""
-    result = probabilities.copy()
-    for piece, hex in places.items():
-        result[piece] = 0
-        result[piece, hex] = 1
-    return result
-
-
-def normalised(weights: np.ndarray) -> np.ndarray:
-    """Each row summing to 1; a row of zeros stays so."""
-    return weights / np.maximum(weights.sum(axis=-1, keepdims=True), np.float32(1e-30))
+    def followed(self) -> list[int]:
+        """The pieces that have entered the game, and that we have not been told are destroyed."""
+        destroyed, names = self.observation.destroyed, self.perspective.enemy.names
+        return [piece for piece, name in enumerate(names) if name not in destroyed and self.has_entered(piece)]

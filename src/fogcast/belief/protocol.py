@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol, runtime_checkable
 
-from fogcast.belief.belief import Belief
-from fogcast.game import Game, Observation, Side
+from ..game import Game, Observation, Side
+from .belief import Belief
 
 
 @runtime_checkable

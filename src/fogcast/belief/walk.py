@@ -1,132 +1,204 @@
-"""How a piece moves: a random walk, hex by hex."""
+"""One enemy move by the rules alone: from where pieces were to where they can have ended."""
 
-import copy
-import math
+from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 
 import numpy as np
+from scipy.sparse.csgraph import dijkstra
 
-from fogcast.belief.knowledge import Move, Perspective, normalised
-from fogcast.board import Travel
-from fogcast.game import Roster, Scenario
-from fogcast.model.gait import Gait
-from fogcast.model.habits import Habits
+from ..board import ALWAYS, Travel
+from ..game import Piece, Scenario
+from .arrays import TINY, normalised, pinned, plausible, sigmoid
+from .choices import BANDS, Choices, objective_nearness
+from .estimate import Estimate, Move, Ride
+from .evidence import firing_positions, ride_at_sighting
+from .knowledge import MISS, Knowledge
 
-MOST_STEPS = 16
-
-
-@dataclass(frozen=True)
-class Constants:
-    """Fitted on the AAGWS training games by `scripts/fit_rules.py`. `stay` and `halt` are log-odds."""
-
-    pull: float = 1.34  # towards objectives, for each point of cost saved
-    near: float = 4.06  # hexes within which an objective holds a piece rather than pulls it
-    stay: float = -2.41  # that a vehicle does not move in a stage
-    stay_on_foot: float = 0.92  # added for infantry
-    stay_near: float = 1.63  # added at an objective
-    halt: float = -4.54  # that a moving piece stops on the hex that it has reached
-    halt_near: float = 1.4  # added at an objective
-    cover: float = 1.8  # added to both in town or woods
-    dismount: float = -1.55  # log-odds that a passenger goes on foot in a stage
-    dismount_near: float = 2.12  # added at an objective
-    stray: float = (
-        -4.61
-    )  # log of the share that ends anywhere near an objective, as a march or a fault in the record can
-    range: float = 1.5  # the longest walk, in multiples of a piece's movement points
-    crossing: float = 0.05  # the chance of passing through a watched hex unseen
+LEAST_SOURCE = 2e-5  # a smaller chance is not worth moving, and stays where it is
+MOST_SOURCES = 2500
+CROSSING = 0.08  # the chance of passing through a watched hex unseen
+HALTS = 0.15  # that a piece which we saw on its way stops there
+FIRED_ON_THE_WAY = 0.25  # the weight of a hex from which a piece could not have fired, though it passed one
+BOARDING = 0.25  # that a passenger on its carrier's hex gets in
+UNLOADING, UNLOADING_NEARBY = -2.6, 3.0  # log-odds that one gets out before, or after, a move; added at an objective
 
 
-def _sigmoid(logits: np.ndarray) -> np.ndarray:
-    return (1 / (1 + np.exp(-logits))).astype(np.float32)
+@dataclass(frozen=True, eq=False)
+class Walked:
+    """The end of a move, before what is seen afterwards."""
+
+    pieces: list[int]  # that were moved: those followed and not known
+    by_band: np.ndarray  # [pieces moved, BANDS, hexes] on their own feet or wheels; less than 1 in all if aboard
+    estimate: Estimate
+    set_out_together: dict[int, float]  # passenger -> the chance that it was aboard at all in this move
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """[pieces moved, hexes]"""
+        return self.estimate.places[self.pieces]
 
 
 class Walk:
-    def __init__(self, scenario: Scenario, constants: Constants) -> None:
-        self.scenario, self.constants = scenario, constants
-        board, goals = scenario.board, scenario.objective_hexes
-        distance = board.distances_from(goals).min(axis=0) if goals else np.full(board.size, np.inf)
-        near = np.exp(-distance / constants.near)
-        halt = _sigmoid(constants.halt + constants.halt_near * near + constants.cover * board.cover)
-        self._ride = _sigmoid(-constants.dismount - constants.dismount_near * near)
-        passable = np.isfinite(board.cost) | any(piece.travel == "air" for piece in scenario.pieces)
-        self.anywhere = normalised((passable * (np.exp(-distance / (2 * constants.near)) + 0.01)).astype(np.float32))
-        self.gaits: dict[Travel, Gait] = {}
-        for travel in {"vehicle", *(piece.travel for piece in scenario.pieces)}:
-            movement = scenario.movement(travel).unhurried
-            stay = constants.stay + constants.stay_near * near + constants.cover * board.cover
-            stay = _sigmoid(stay + constants.stay_on_foot * (travel == "foot"))
-            to_goal = np.minimum(movement.costs_to(*goals), 1e6) if goals else np.zeros(board.size)
-            saved = np.clip(to_goal[:, None] - to_goal[board.neighbours], -2, 2)
-            # A hex that costs three is entered a third as often.
-            weights = normalised(np.exp(constants.pull * (1 - near[:, None]) * saved) / movement.steps)
-            step = movement.matrix(weights.astype(np.float32)).T.tocsc()
-            self.gaits[travel] = Gait(step, stay, halt, np.zeros((2, board.size), np.float32))
-        self.from_hex = lru_cache(256)(self._from_hex)
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self._unloading = sigmoid(UNLOADING + UNLOADING_NEARBY * objective_nearness(scenario)).astype(np.float32)
+        self._choices: dict[tuple[Travel, float], Choices] = {}
 
-    def taught(self, habits: Habits, roster: Roster) -> "Walk":
-        """The walk of one side's pieces, which takes the steps that `habits` records."""
-        walk, travels = copy.copy(self), np.array([piece.travel for piece in roster.pieces])
-        walk.gaits = {each: gait.taught(habits, roster.kind[travels == each]) for each, gait in self.gaits.items()}
-        walk.from_hex = lru_cache(256)(walk._from_hex)
-        return walk
+    def choices(self, piece: Piece) -> Choices:
+        key = piece.travel, piece.movement
+        if key not in self._choices:
+            self._choices[key] = Choices(self.scenario, piece)
+        return self._choices[key]
 
-    def _walked(
-        self, sources: np.ndarray, travel: Travel, points: list[float], passing: np.ndarray, under_way: list[bool]
-    ) -> np.ndarray:
-        """[pieces, hexes] after a stage, from sources of that shape, for pieces with `points` [pieces] of movement."""
-        gait, steps = self.gaits[travel], [min(math.ceil(each * self.constants.range), MOST_STEPS) for each in points]
-        ended = sources.copy()
-        for row, most, started in zip(ended, steps, under_way):
-            if most:
-                row *= gait.halt if started else gait.stay  # a piece that we saw on its way has already chosen to move
-        stops = passing * gait.halt
-        # [hexes, pieces] from here, as the sparse product wants them.
-        ended, moving, stops, goes = (each.T.copy() for each in (ended, sources - ended, stops, passing - stops))
-        for step in range(1, max(steps) + 1):
-            moving = gait.step @ moving
-            ended += moving * stops
-            moving *= goes
-            for piece, most in enumerate(steps):
-                if most == step:
-                    ended[:, piece] += moving[:, piece]
-                    moving[:, piece] = 0
-        return ended.T
+    def advance(self, move: Move, now: Knowledge) -> Walked:
+        origin, enemy, known = move.origin, now.perspective.enemy, now.known
+        pieces = [piece for piece in now.followed() if piece not in known and move.during.has_entered(piece)]
+        by_band = np.zeros((len(pieces), BANDS, self.scenario.board.size), np.float32)
+        alone, rides, together = pinned(origin.alone, known), {}, {}
+        # Carriers go first, since a passenger may get out where its carrier stops.
+        groups = defaultdict(list)
+        for row, piece in enumerate(pieces):
+            spec = enemy.pieces[piece]
+            groups[bool(spec.carriers), spec.travel, spec.movement].append(row)
+        for _, rows in sorted(groups.items()):
+            group = [pieces[row] for row in rows]
+            sources = pinned(origin.alone, move.during.sighted)[group]
+            for source, piece in zip(sources, group):
+                if ride := self._ride(move, piece):
+                    rides[piece], together[piece] = self._carry(move, piece, ride, alone[ride.carrier], source)
+            by_band[rows] = self._walk(move, group, sources)
+            ended = by_band[rows].sum(axis=1)
+            # One that is surely aboard needs a row all the same.
+            alone[group] = normalised(ended + TINY * 1e10 * move.sources[group])
+        return Walked(
+            pieces, by_band, Estimate(alone, origin.alive, self._rest(move, now, pieces, by_band), rides), together
+        )
 
-    def _from_hex(self, travel: Travel, points: float, hex: int) -> np.ndarray:
-        """[hexes] where a piece that was seen moving through `hex` ends."""
-        source = np.zeros((1, self.scenario.board.size), np.float32)
-        source[0, hex] = 1
-        return self._walked(source, travel, [points], np.ones_like(source), [True])[0]
+    def _rest(self, move: Move, now: Knowledge, pieces: list[int], by_band: np.ndarray) -> np.ndarray:
+        """[pieces, hexes] one more move of rest for the share that stayed."""
+        rest = np.zeros_like(move.origin.rest)
+        stayed = np.minimum(by_band[:, 0], move.origin.alone[pieces]) / np.maximum(by_band.sum(axis=1), TINY)
+        rest[pieces] = (move.origin.rest[pieces] + 1) * stayed
+        for piece, hex in now.known.items():
+            rest[piece, hex] = (move.origin.rest[piece, hex] + 1) * move.origin.alone[piece, hex]
+        return rest
 
-    def advance(self, move: Move, pieces: list[int], known: dict[int, int]) -> np.ndarray:
-        """[enemy pieces, hexes] at the end of `move`, before what is seen afterwards. Only `pieces` are worked out."""
-        viewer: Perspective = move.during.viewer
-        roster, sources = viewer.enemy, move.sources()
-        result = sources.copy()
-        riding = {}  # passenger -> its carrier, and the chance that it stays aboard
-        living = move.during.living()
-        for piece in pieces:
-            carriers = [carrier for carrier in roster.carriers[piece] if carrier in living]
-            if carriers and piece not in move.during.seen:
-                carrier, together = move.companion(piece, carriers, sources)
-                aboard = together * self._ride
-                riding[piece] = carrier, float(aboard.sum())
-                sources[piece] = np.maximum(sources[piece] - aboard, 0)
-        crossing = np.float32(self.constants.crossing)
-        passing = crossing + (1 - crossing) * viewer.miss(move.during.watched, move.during.seen)
-        for travel in self.gaits:
-            group = [
-                piece for piece in pieces if roster.pieces[piece].travel == travel and piece not in move.during.seen
-            ]
-            if group:
-                points = [roster.pieces[piece].movement for piece in group]
-                under_way = [piece in move.during.sighted for piece in group]
-                result[group] = self._walked(sources[group], travel, points, passing[group], under_way)
-        for piece, (carrier, chance) in riding.items():
-            if carrier in known:
-                result[piece, known[carrier]] += chance
-            else:
-                result[piece] += chance * normalised(result[carrier])
-        stray = np.float32(math.exp(self.constants.stray))
-        return result + stray * self.anywhere
+    def _ride(self, move: Move, piece: int) -> Ride | None:
+        """The one choice of carrier: the one that it was seen in or is likely to be in, or one that it may board."""
+        during, origin = move.during, move.origin
+        dead = during.dead()
+        carriers = [each for each in during.perspective.enemy.carriers[piece] if during.has_entered(each)]
+        carriers = [each for each in carriers if each not in dead]
+        if not carriers:
+            return None
+        if piece in during.sighted:
+            return ride_at_sighting(during, piece) or self._boarding(piece, carriers, move.sources)
+        ride = origin.rides.get(piece)
+        if ride and ride.carrier in carriers and origin.aboard(piece) > BOARDING:
+            return ride
+        boarding = self._boarding(piece, carriers, origin.alone)
+        if ride and ride.carrier == boarding.carrier:
+            return Ride(ride.carrier, np.maximum(ride.aboard, boarding.aboard))
+        return boarding
+
+    @staticmethod
+    def _boarding(piece: int, carriers: list[int], places: np.ndarray) -> Ride:
+        together = places[carriers] @ places[piece]
+        together[0] += 0.01  # the usual carrier wins a near tie
+        return Ride(carriers[int(together.argmax())], np.float32(BOARDING) * places[piece])
+
+    def _carry(
+        self, move: Move, piece: int, ride: Ride, carrier_end: np.ndarray, source: np.ndarray
+    ) -> tuple[Ride, float]:
+        """The ride after the move, and the chance that it began. `source` [hexes] becomes the share that walks."""
+        during = move.during
+        carrier_start = (move.sources if piece in during.sighted else move.origin.alone)[ride.carrier]
+        riding = carrier_start * ride.aboard
+        aboard = min(float(riding.sum()), 1.0)
+        # Getting out where we watch would have been seen.
+        enemy = during.perspective.enemy
+        can_stand = self.scenario.movement(enemy.pieces[piece].travel).passable
+        unloading = self._unloading * can_stand * MISS.take(during.watched[enemy.sight_class[piece]])
+        before = riding * unloading
+        carried = np.float32(max(aboard - float(before.sum()), 0))
+        source *= 1 - aboard
+        source += before + carried * carrier_end * unloading
+        return Ride(ride.carrier, carried * (1 - unloading)), aboard
+
+    def _walk(self, move: Move, group: list[int], sources: np.ndarray) -> np.ndarray:
+        """[group, BANDS, hexes] from `sources` [group, hexes], for pieces that move alike."""
+        during = move.during
+        choices = self.choices(during.perspective.enemy.pieces[group[0]])
+        seen_at = {row: during.sighted[piece] for row, piece in enumerate(group) if piece in during.sighted}
+        staying = sources.copy()
+        for row, hex in seen_at.items():
+            staying[row, hex] = 0
+        origins = _worth_moving(staying)
+        ended = np.zeros((len(group), BANDS, sources.shape[1]), np.float32)
+        if len(origins):
+            going = staying[:, origins] * (
+                1 - choices.staying(origins, move.origin.rest[group][:, origins], move.number)
+            )
+            ended = choices.spread(origins, going)
+            staying[:, origins] -= going
+        ended[:, 0] += staying
+        for row, hex in seen_at.items():
+            cells, chances = self.onward(move, group[row])
+            ended[row].reshape(-1)[cells] += sources[row, hex] * chances
+        self._keep_out_of_sight(move, group, sources, ended)
+        return ended
+
+    def onward(self, move: Move, piece: int, until: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Cells of [BANDS, hexes] and their chances, for a piece that was seen in `move`, by its end or a tick."""
+        sighting, span = move.during.last[piece], self.scenario.ticks_per_stage
+        spec = move.during.perspective.enemy.pieces[piece]
+        choices, hex, origin = self.choices(spec), sighting.hex, move.origin
+        spent, left, halts = 0.0, float(spec.movement), HALTS
+        if origin.places[piece, hex] > 0.5:  # it has yet to set out
+            halts = float(choices.staying(np.array(hex), origin.rest[piece, hex], move.number))
+        elif not (span or spec.carriers):
+            cost = choices.movement.costs_into(hex, choices.reach.dearest)[plausible(origin.places[piece], 1e-3)].min()
+            spent = float(cost) if np.isfinite(cost) else 0.0
+        if span and sighting.tick is not None:
+            left *= max((sighting.stage * span if until is None else until) - sighting.tick, 0) / span
+            halts = 1 - (1 - halts) * min(left / max(min(spec.movement, 1), 1e-9), 1)  # no time even for one step
+        elif sighting.state.points is not None and sighting.state.moved is not False:
+            left = sighting.state.points + 0.5
+        return choices.onward(hex, spent, round(left, 1), round(halts, 2))
+
+    def _keep_out_of_sight(self, move: Move, group: list[int], sources: np.ndarray, ended: np.ndarray) -> None:
+        """Weigh down, in `ended`, the hexes that a piece could not have reached unseen, or after its shot."""
+        during = move.during
+        enemy = during.perspective.enemy
+        reach = self.scenario.reach(enemy.pieces[group[0]])
+        graphs = {}
+        for source, its_ends, piece in zip(sources, ended, group):
+            sight_class, total = enemy.sight_class[piece], source.sum()
+            barred = during.watched[sight_class] == ALWAYS
+            changed = False
+            if total > 0.02 and (its_ends[1:] @ barred.astype(np.float32)).sum() > 0.02 * total:
+                if sight_class not in graphs:
+                    graphs[sight_class] = reach.movement.avoiding(barred)
+                origins = plausible(source, 1e-3)
+                cost = dijkstra(graphs[sight_class], indices=origins, limit=reach.dearest, min_only=True)
+                its_ends[1:] *= np.where(np.isfinite(cost), np.float32(1), np.float32(CROSSING))
+                changed = True
+            if shots := [shot for shot in during.unseen_shots if shot.shooter == piece]:
+                positions = firing_positions(during.perspective, shots[-1])
+                passed = np.flatnonzero(positions & (its_ends.sum(axis=0) > 0))
+                if len(passed):
+                    after = np.isfinite(reach.movement.costs_from_any(passed, reach.dearest))
+                    its_ends *= np.where(positions, 1, FIRED_ON_THE_WAY * after + 1e-4).astype(np.float32)
+                    changed = True
+            if changed:
+                its_ends *= total / max(its_ends.sum(), TINY)
+
+
+def _worth_moving(sources: np.ndarray) -> np.ndarray:
+    """The flat hexes on which any of `sources` [pieces, hexes] has a chance that is worth moving."""
+    most = sources.max(axis=0)
+    origins = np.flatnonzero(most > LEAST_SOURCE)
+    if len(origins) > MOST_SOURCES:
+        origins = np.flatnonzero(most > np.partition(most, -MOST_SOURCES)[-MOST_SOURCES])
+    return origins

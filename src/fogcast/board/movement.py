@@ -67,3 +67,14 @@ class Movement:
     def costs_from_any(self, origins: np.ndarray, limit: float = np.inf) -> np.ndarray:
         """[hexes] the cost from the nearest of `origins`; inf past `limit`. It is not cached."""
         return dijkstra(self.graph, indices=origins, limit=limit, min_only=True).astype(np.float32)
+
+    def costs_into(self, goal: int, limit: float) -> np.ndarray:
+        """[hexes] the cost from each hex to `goal`; inf past `limit`. It is not cached."""
+        return dijkstra(self._reversed, indices=goal, limit=limit)
+
+    def avoiding(self, barred: np.ndarray) -> csr_matrix:
+        """`graph`, but with no way into the hexes that are `barred` [hexes]."""
+        graph = self.graph
+        return csr_matrix(
+            (np.where(barred[graph.indices], np.inf, graph.data), graph.indices, graph.indptr), graph.shape
+        )

@@ -1,24 +1,26 @@
 """Where a move can end."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
 from .movement import Movement
 
 ROUNDING = 1e-4  # so that three steps of 0.1 fit into 0.3 points
 BLOCK = 48  # neighbouring origins that are searched together, since each search has a fixed cost
-CACHED_HEXES = 2_000_000
+CACHED_MOVES = 1_000_000
 
 
-class Destinations(NamedTuple):
-    """The hexes in reach of one origin, itself included, in ascending order."""
+class Moves(NamedTuple):
+    """Every move from some origins, staying put included, sorted by origin and then by destination."""
 
-    hexes: np.ndarray  # [destinations] flat
-    cost: np.ndarray  # [destinations] of the cheapest path
-    in_time: np.ndarray  # [destinations] the share of starts that arrive within the stage; below 1 only in real time
+    origins: np.ndarray  # [moves] flat
+    hexes: np.ndarray  # [moves] flat: where each ends
+    cost: np.ndarray  # [moves] of the cheapest path
+    in_time: np.ndarray  # [moves] the share of starts that arrive within the stage; below 1 only in real time
 
 
 class Reach:
@@ -34,48 +36,39 @@ class Reach:
         self.most_steps = int(points / steps.min(initial=np.inf) + ROUNDING) + self.real_time
         # No path in reach costs more than this.
         self.dearest = points + ROUNDING + (float(steps.max(initial=0)) if self.real_time else 0)
-        self._known: dict[int, Destinations] = {}
-        self._held = 0
+        usual_moves = BLOCK * 3 * (points + 1) ** 2
+        self.block = lru_cache(max(int(CACHED_MOVES / usual_moves), 4))(self._block)
 
-    def of(self, origin: int) -> Destinations:
-        if origin not in self._known:
-            if self._held > CACHED_HEXES:
-                self._known, self._held = {}, 0
-            found = dict(self.around(origin))
-            self._known.update(found)
-            self._held += sum(len(each.hexes) for each in found.values())
-        return self._known[origin]
+    def of(self, origin: int) -> Moves:
+        moves = self.block(int(origin) // BLOCK)
+        first, last = moves.origins.searchsorted((origin, origin + 1))
+        return Moves(*(array[first:last] for array in moves))
 
     def allows(self, origin: int, destination: int) -> bool:
         return destination in self.of(origin).hexes
 
-    def around(self, origin: int) -> Iterator[tuple[int, Destinations]]:
-        """The destinations of each hex in the block that `origin` belongs to, worked out afresh."""
-        board = self.movement.board
-        first = origin - origin % BLOCK
+    def _block(self, number: int) -> Moves:
+        """The moves from the hexes `number * BLOCK` and on."""
+        board, first = self.movement.board, number * BLOCK
         origins = np.arange(first, min(first + BLOCK, board.size))
         # A step changes the row by one at most, so the search needs only a band of the map.
         margin = (self.most_steps + 2) * board.cols
         band = slice(max(first - margin, 0), min(first + BLOCK + margin, board.size))
         graph = self.movement.graph[band, band]
         cost = dijkstra(graph, indices=origins - band.start, limit=self.dearest)  # [origins, band]
-        within = np.isfinite(cost)
+        row, place = np.nonzero(np.isfinite(cost))
+        cost = cost[row, place]
+        in_time = np.ones(len(cost))
         if self.real_time:
-            after_first_step = self._after_first_step(graph, origins, band.start)
-            within &= (after_first_step < self.points - ROUNDING) | (cost <= self.points + ROUNDING)
-        row, place = np.nonzero(within)
-        costs = cost[row, place].astype(np.float32)
-        in_time = np.ones_like(costs)
-        if self.real_time:
-            late = costs > self.points + ROUNDING
-            rest = after_first_step[row[late], place[late]]
-            in_time[late] = (self.points - rest) / (costs[late] - rest)
-        hexes = (place + band.start).astype(np.int32)
-        ends = np.searchsorted(row, np.arange(len(origins) + 1)).tolist()
-        for hex, start, stop in zip(origins.tolist(), ends, ends[1:]):
-            yield hex, Destinations(hexes[start:stop], costs[start:stop], in_time[start:stop])
+            late = cost > self.points + ROUNDING
+            after_first = self._after_first_step(graph, origins, band.start)[row[late], place[late]]
+            spare = np.maximum(self.points - ROUNDING - after_first, 0)
+            in_time[late] = spare / np.maximum(cost[late] - after_first, ROUNDING)
+        kept = in_time > 0
+        hexes = np.stack([row + first, place + band.start]).astype(np.int32)[:, kept]
+        return Moves(*map(np.ascontiguousarray, hexes), cost[kept].astype(np.float32), in_time[kept].astype(np.float32))
 
-    def _after_first_step(self, graph: object, origins: np.ndarray, offset: int) -> np.ndarray:
+    def _after_first_step(self, graph: csr_matrix, origins: np.ndarray, offset: int) -> np.ndarray:
         """[origins, band] the cost of the cheapest path, less its first step."""
         can_step = np.isfinite(self.movement.steps[origins])
         next_hexes = np.where(can_step, self.movement.board.neighbours[origins], origins[:, None])

@@ -1,0 +1,30 @@
+"""Small operations on rows of probabilities."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+TINY = np.float32(1e-30)
+
+
+def normalised(weights: np.ndarray) -> np.ndarray:
+    """Each row summing to 1; a row of zeros stays so."""
+    return weights / np.maximum(weights.sum(axis=-1, keepdims=True), TINY)
+
+
+def pinned(probabilities: np.ndarray, places: Mapping[int, int]) -> np.ndarray:
+    """A copy of [pieces, hexes] in which the pieces of `places` are certain."""
+    result = probabilities.copy()
+    for piece, hex in places.items():
+        result[piece] = 0
+        result[piece, hex] = 1
+    return result
+
+
+def plausible(chances: np.ndarray, share: float = 0.02) -> np.ndarray:
+    """The flat hexes that have at least `share` of the likeliest one's chance, in `chances` [hexes]."""
+    return np.flatnonzero(chances >= max(chances.max() * share, TINY))
+
+
+def sigmoid(log_odds: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-log_odds))
