@@ -1,28 +1,39 @@
-"""Train a model that ships in the package: `python scripts/ship.py aagws DATASET`, or `... alder-ford`."""
+"""Train a shipped model, and copy it into the package. Run the same command again to go on after an interruption.
+
+python scripts/ship.py general RUN
+python scripts/ship.py aagws RUN DATASET
+"""
 
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 
-import fogcast
-from fogcast.dataset import write_dataset
-from fogcast.registry.saved import GRAPH, PRIORS, WEIGHTS
+from fogcast import train
+from fogcast.registry.choice import SHIPPED
+from fogcast.registry.saved import MANIFEST, WEIGHTS, ModelManifest
+from fogcast.registry.settings import BeliefSettings
+from fogcast.training.general import train_general
 
-SHIPPED = Path(__file__).parent.parent / "src" / "fogcast" / "registry" / "shipped"
-SIMULATED_GAMES, SIMULATED_EPOCHS = 600, 1.5
+GENERAL_SETTINGS = BeliefSettings(epochs=3, batch=24, learning_rate=6e-3, dropout=0.05, memory_share=0.3, validations=3)
+GENERAL_SCENARIOS = 300
+AAGWS_SETTINGS = {"epochs": 4}
 
 
-def main(name: str, dataset: str | Path | None = None) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        settings = {}
-        if dataset is None:
-            dataset, scenario, settings = Path(folder, "games"), fogcast.load_scenario(), {"epochs": SIMULATED_EPOCHS}
-            write_dataset(dataset, scenario, fogcast.simulate(scenario, SIMULATED_GAMES), "simulator")
-        print(fogcast.train(dataset, "belief", Path(folder, "run"), settings=settings).history)
-        (SHIPPED / name).mkdir(parents=True, exist_ok=True)
-        for file in (GRAPH, PRIORS, WEIGHTS, "manifest.json"):
-            shutil.copyfile(Path(folder, "run", file), SHIPPED / name / file)
+def ship(folder: Path, name: str) -> None:
+    """The weights alone: counts are as private as the games that they come from."""
+    manifest = ModelManifest.read(folder)
+    manifest = manifest.model_copy(update={"counted": [], "digests": {WEIGHTS: manifest.digests[WEIGHTS]}})
+    (SHIPPED / name).mkdir(exist_ok=True)
+    shutil.copy(folder / WEIGHTS, SHIPPED / name)
+    (SHIPPED / name / MANIFEST).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+def main(name: str, folder: str, dataset: str = "aagws") -> None:
+    if name == "general":
+        ship(train_general(Path(folder), GENERAL_SETTINGS, GENERAL_SCENARIOS), name)
+    else:
+        train(dataset, "belief", folder, settings=AAGWS_SETTINGS, resume=True)
+        ship(Path(folder), name)
 
 
 if __name__ == "__main__":

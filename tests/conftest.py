@@ -36,7 +36,7 @@ def small_games(small, tmp_path_factory):
 @pytest.fixture(scope="session")
 def small_run(small_games, tmp_path_factory):
     path = tmp_path_factory.mktemp("runs") / "belief"
-    fogcast.train(small_games, "belief", path, settings={"epochs": 3, "validations": 2})
+    fogcast.train(small_games, "belief", path, settings={"epochs": 0.5, "validation_games": 2})
     return path
 
 

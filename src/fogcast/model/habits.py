@@ -1,33 +1,40 @@
 """Where pieces of one kind went next, from each hex."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_matrix
 
-from fogcast.game import DESTROYED, Game, Scenario, Side
+from ..belief.positions import Track
+from ..game import Scenario, Side
+from ..game.pieces import MAX_STAGES
 
 KIND, LEG, FROM, TO, STAGE, COUNT = range(6)
 # A leg runs to the end of a move from its start, or from a hex on its way; or it is one step, of no stage.
 LEGS = WHOLE, REST, STEP = range(3)
-NEARBY = np.exp(-np.arange(1002) / 1.5)  # the weight of a move made so many stages away
+NEARBY = np.exp(-np.arange(MAX_STAGES + 2) / 1.5)  # the weight of a move made so many stages away
 
 
-def moves_in(scenario: Scenario, game: Game, side: Side) -> np.ndarray:
-    """[moves, 5] for each piece and stage: a row from its start, and two for each hex that it entered."""
+def legs_in(scenario: Scenario, games: Sequence[Track], side: Side) -> np.ndarray:
+    """[legs, 5] for each listed piece and own stage: a row from its start, and two for each hex that it entered."""
     roster = scenario.rosters[side]
-    hexes = game.hexes[:, roster.columns]
-    end, own_stage, opening = hexes[game.stage_end()], game.own_stage(scenario, side), game.opening()
+    listed = [piece.listed for piece in roster.pieces]
+    stage = np.concatenate([game.stage for game in games])
+    hexes = np.concatenate([game.hexes for game in games])[:, roster.columns[listed]]  # [frames, pieces]
+    opening = np.diff(stage, prepend=0) != 0  # [frames] the first of its stage
+    opening[np.cumsum([len(game.stage) for game in games[:-1]], dtype=np.intp)] = True
+    stage_end = np.append(np.flatnonzero(opening)[1:], len(stage))[np.cumsum(opening) - 1] - 1
+    may_move = np.array([scenario.moves(side, each) for each in range(scenario.stages + 1)])[stage]
+
     entered = np.diff(hexes, axis=0, prepend=hexes[:1]) != 0
-    frame, piece = np.nonzero((opening[:, None] | entered) & own_stage[:, None] & (end != DESTROYED))
-    ends = [roster.kind[piece], np.where(opening[frame], WHOLE, REST), hexes[frame, piece], end[frame, piece]]
-    moves = np.column_stack([*ends, game.stage[frame]])
-    on_the_way = ~opening[frame]
-    steps = moves[on_the_way]
-    steps[:, FROM], steps[:, TO] = hexes[frame - 1, piece][on_the_way], moves[on_the_way, FROM]
-    steps[:, LEG], steps[:, STAGE] = STEP, 0
-    return np.vstack([moves, steps[steps[:, FROM] != DESTROYED]]).astype(np.int32)
+    frame, piece = np.nonzero((opening[:, None] | entered) & may_move[:, None])
+    here, end, kind = hexes[frame, piece], hexes[stage_end[frame], piece], roster.kind[listed][piece]
+    legs = np.column_stack([kind, np.where(opening[frame], WHOLE, REST), here, end, stage[frame]])
+    steps = np.column_stack([kind, np.full_like(kind, STEP), hexes[frame - 1, piece], here, np.zeros_like(kind)])
+    in_play = (here >= 0) & (end >= 0)
+    return np.vstack([legs[in_play], steps[in_play & ~opening[frame] & (steps[:, FROM] >= 0)]]).astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,37 +43,46 @@ class Habits:
     size: int  # hexes
 
     @classmethod
-    def of(cls, moves: np.ndarray, size: int) -> "Habits":
-        shape = tuple(moves.max(axis=0, initial=0).astype(np.int64) + 1)
-        unique, counts = np.unique(np.ravel_multi_index(tuple(moves.T), shape), return_counts=True)
-        return cls(np.column_stack([*np.unravel_index(unique, shape), counts]).astype(np.int32), size)
+    def of(cls, legs: np.ndarray, size: int, counts: np.ndarray | None = None) -> "Habits":
+        """From `legs` [legs, 5], each made `counts` [legs] times, or once."""
+        shape = tuple(legs.max(axis=0, initial=0).astype(np.int64) + 1)
+        distinct, which = np.unique(np.ravel_multi_index(tuple(legs.T), shape), return_inverse=True)
+        totals = np.bincount(which, counts, len(distinct))
+        return cls(np.column_stack([*np.unravel_index(distinct, shape), totals]).astype(np.int32), size)
 
     def plus(self, newer: "Habits") -> "Habits":
         entries = np.vstack([self.entries, newer.entries])
-        return Habits.of(entries[:, :COUNT].repeat(entries[:, COUNT], axis=0), self.size)
+        return Habits.of(entries[:, :COUNT], self.size, entries[:, COUNT])
 
     @cached_property
     def _keys(self) -> np.ndarray:
         kind, leg, start = self.entries[:, :TO].astype(np.int64).T
         return (kind * len(LEGS) + leg) * self.size + start
 
-    def counts(self, kinds: np.ndarray, leg: int) -> csr_array:
+    def rows(self, kind: int, leg: int) -> np.ndarray:
+        """[entries, 6] of one kind and leg."""
+        first = (kind * len(LEGS) + leg) * self.size
+        return self.entries[slice(*self._keys.searchsorted([first, first + self.size]))]
+
+    def matrix(self, kinds: np.ndarray, leg: int) -> csr_matrix:
         """[from, to] how often pieces of `kinds` made such a leg, at any stage."""
         rows = self.entries[np.isin(self.entries[:, KIND], kinds) & (self.entries[:, LEG] == leg)]
-        return csr_array((rows[:, COUNT].astype(np.float32), (rows[:, FROM], rows[:, TO])), shape=(self.size,) * 2)
+        return csr_matrix((rows[:, COUNT].astype(np.float32), (rows[:, FROM], rows[:, TO])), (self.size, self.size))
 
     def spread(
         self, kinds: np.ndarray, on_the_way: np.ndarray, origins: np.ndarray, chances: np.ndarray, stage: int
     ) -> np.ndarray:
         """[2, pieces, hexes] where moves from `origins` [pieces, origins] ended: near `stage`, and at any stage."""
-        keys = ((kinds * len(LEGS) + np.where(on_the_way, REST, WHOLE))[:, None] * self.size + origins).ravel()
+        legs = np.where(on_the_way, REST, WHOLE)
+        keys = ((kinds * len(LEGS) + legs)[:, None] * self.size + origins).ravel()
         first, last = np.searchsorted(self._keys, [keys, keys + 1])
         lengths = last - first
-        origin = np.repeat(np.arange(len(keys)), lengths)
-        rows = self.entries[np.arange(len(origin)) + (first - lengths.cumsum() + lengths)[origin]]
-        cells = origin // origins.shape[1] * self.size + rows[:, TO]
+        origin = np.repeat(np.arange(len(keys)), lengths)  # [found] which of `keys` each entry belongs to
+        found = self.entries[np.arange(len(origin)) + (first - lengths.cumsum() + lengths)[origin]]
+        cells = origin // origins.shape[1] * self.size + found[:, TO]
+        near_stage = found[:, COUNT] * NEARBY[np.abs(found[:, STAGE] - stage)]
         spreads = np.empty((2, len(kinds) * self.size), np.float32)
-        for spread, weights in zip(spreads, (rows[:, COUNT] * NEARBY[np.abs(rows[:, STAGE] - stage)], rows[:, COUNT])):
+        for spread, weights in zip(spreads, (near_stage, found[:, COUNT])):
             # The added count shrinks the word of an origin that few games reached.
             scale = chances.ravel() / (np.bincount(origin, weights, len(keys)) + 1)
             spread[:] = np.bincount(cells, weights * scale[origin], len(spread))

@@ -15,7 +15,7 @@ from fogcast.networks.elp_net import ElpNet
 from fogcast.networks.resnets import ResNet
 from fogcast.networks.settings import WindowSettings
 from fogcast.networks.window_predictor import WindowPredictor
-from fogcast.registry.saved import import_plugin
+from fogcast.plugins import import_plugin
 
 CLASSES: dict[str, type[nn.Module]] = {
     "res-tensor": ResNet,

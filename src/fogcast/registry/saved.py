@@ -1,92 +1,161 @@
-"""A saved model: a folder with a manifest, weights and aggregate counts."""
+"""A saved model: a folder with a manifest, weights and, for a user's `belief`, counts."""
 
 import hashlib
-import importlib
 import importlib.util
-import sys
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel
+import numpy as np
+from pydantic import BaseModel, ConfigDict, ValidationError
+from safetensors import SafetensorError
+from safetensors.numpy import load
 
 from fogcast.belief import Predictor
 from fogcast.dataset.manifest import read_manifest
 from fogcast.errors import FogcastError
+from fogcast.files import read_arrays, read_bytes
 from fogcast.game import Scenario
-from fogcast.registry.settings import BeliefSettings, Settings, settings_for
+from fogcast.model.counts import ARRAY_NAMES, Counts
+from fogcast.model.designs import from_first_format
+from fogcast.model.inputs import check_names
+from fogcast.model.network import Design, Network
+from fogcast.model.steps import StepConstants
+from fogcast.networks.settings import Settings, WindowSettings
+from fogcast.plugins import import_plugin  # noqa: F401
+from fogcast.registry.settings import settings_for
 
-FORMAT_VERSION = 1
-WEIGHTS, GRAPH, PRIORS = "weights.safetensors", "model.onnx", "priors.npz"
-CHECKPOINT = "checkpoint.safetensors"
+FORMAT_VERSION = 2
+MANIFEST, WEIGHTS, COUNTS, CHECKPOINT = "manifest.json", "weights.safetensors", "counts.npz", "checkpoint.safetensors"
+FIRST_COUNTS = "priors.npz"  # what format 1 called them
 
 
 class ModelManifest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
     format: Literal["fogcast-model"] = "fogcast-model"
     version: int = FORMAT_VERSION
     written_by: str
     model: str
     settings: dict[str, Any]
     seed: int
-    scenario: str  # its name, for messages
-    fingerprint: str
-    rules: dict[str, float] = {}  # the constants of the walk that a belief network reads
+    scenario: str | None  # its name, for messages; None, as is the fingerprint, for a model of every scenario
+    fingerprint: str | None
+    design: Design | None = None  # of a `belief` network
+    rules: StepConstants | None = None  # in format 1, the constants of the walk that such a network read
     parameters: int
     history: list[dict[str, float]]  # one entry a validation
     best_step: int
-    learnt_from: list[str]  # hashed ids
+    learnt_from: list[str]  # hashed ids of games
+    counted: list[str] = []  # those of them that its own counts hold
+    digests: dict[Literal["weights.safetensors", "counts.npz"], str] = {}  # so that files cannot be mixed up
 
     @classmethod
     def read(cls, folder: Path) -> "ModelManifest":
-        if (folder / CHECKPOINT).exists() and not (folder / "manifest.json").exists():
+        if (folder / CHECKPOINT).exists() and not (folder / MANIFEST).exists():
             raise FogcastError(f"{folder}: its training is not finished; continue it with `fogcast train ... --resume`")
+        _require_inside(folder, MANIFEST)
         return read_manifest(folder, cls, "saved model")
-
-    def configuration(self) -> Settings:
-        return settings_for(self.model, "paper", self.settings)
 
 
 def hashed(game_id: str) -> str:
     return hashlib.sha256(game_id.encode()).hexdigest()[:12]
 
 
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def require_training_extra(purpose: str) -> None:
-    if not all(
-        importlib.util.find_spec(name) for name in ("torch", "accelerate", "safetensors", "onnxscript", "tensorboard")
-    ):
+    if not all(importlib.util.find_spec(name) for name in ("torch", "accelerate", "tensorboard")):
         raise FogcastError(f'{purpose} needs PyTorch: in the Fogcast checkout, run `pip install ".[train]"`')
 
 
-def import_plugin(reference: str) -> Any:
-    """The object that `package.module:name` names. The working directory is searched last."""
-    module, _, name = reference.partition(":")
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        return getattr(importlib.import_module(module), name)
-    except (ImportError, AttributeError, ValueError, TypeError) as error:
-        raise FogcastError(f"cannot load {reference}: {error}") from None
+def _require_inside(folder: Path, name: str) -> None:
+    if not (folder / name).resolve().is_relative_to(folder.resolve()):
+        raise FogcastError(f"{folder / name}: a link to a file outside the model's folder; copy the file in")
 
 
-def check_scenario(folder: Path, manifest: ModelManifest, scenario: Scenario) -> None:
-    if manifest.fingerprint != scenario.fingerprint:
-        raise FogcastError(
-            f"{folder} was made for another scenario ({manifest.scenario}, fingerprint {manifest.fingerprint}) than "
-            f"this one ({scenario.name}, {scenario.fingerprint}): the map, objectives, roster or stages differ"
-        )
+@dataclass(frozen=True)
+class SavedModel:
+    folder: Path
+    scenario: Scenario
+    manifest: ModelManifest
 
+    @classmethod
+    def open(cls, folder: Path, scenario: Scenario, trust_code: bool = False) -> "SavedModel":
+        manifest = ModelManifest.read(folder)
+        if ":" in manifest.model and not trust_code:
+            raise FogcastError(
+                f"opening {folder} would run the code that it names, {manifest.model}; "
+                "if you trust that code, pass --trust-code (in Python, trust_code=True)"
+            )
+        if manifest.fingerprint not in (None, scenario.fingerprint):
+            raise FogcastError(
+                f"{folder} was made for another scenario ({manifest.scenario}, fingerprint {manifest.fingerprint}) than "
+                f"this one ({scenario.name}, {scenario.fingerprint}): the map, objectives, roster or stages differ"
+            )
+        return cls(folder, scenario, manifest)
 
-def open_saved(folder: Path, manifest: ModelManifest, scenario: Scenario) -> Predictor:
-    check_scenario(folder, manifest, scenario)
-    settings = manifest.configuration()
-    if isinstance(settings, BeliefSettings):
-        from fogcast.belief.walk import Constants
-        from fogcast.model.exported import ExportedNetwork
-        from fogcast.model.learnt import Learnt
-        from fogcast.model.priors import Priors
+    def file(self, name: str) -> Path:
+        """One of its files, once it is known to be its own."""
+        path = self.folder / name
+        _require_inside(self.folder, name)
+        if not path.is_file():
+            raise FogcastError(f"{path}: missing")
+        if self.manifest.version > 1 and digest(path) != self.manifest.digests.get(name):  # type: ignore[call-overload]
+            raise FogcastError(f"{path}: damaged, or of another model than the {MANIFEST} beside it")
+        return path
 
-        priors, network = Priors.load(folder / PRIORS, scenario), ExportedNetwork(folder / GRAPH)
-        return Learnt(scenario, network, priors, settings.options(), Constants(**manifest.rules))
-    require_training_extra(f"running {manifest.model}")
-    from fogcast.networks.build import open_window_model
+    @cached_property
+    def settings(self) -> Settings:
+        try:
+            return settings_for(self.manifest.model, "paper", self.manifest.settings)
+        except FogcastError as error:
+            raise FogcastError(f"{self.folder / MANIFEST}: {str(error).replace('--set', 'settings')}") from None
 
-    return open_window_model(manifest.model, settings, scenario, folder / WEIGHTS)
+    @property
+    def is_belief(self) -> bool:
+        return self.manifest.model == "belief"
+
+    @property
+    def counted(self) -> list[str]:
+        """Hashed ids of the games in its own counts."""
+        return self.manifest.learnt_from if self.manifest.version == 1 else self.manifest.counted
+
+    def network(self) -> Network:
+        """Of a `belief` model. One of format 1 is migrated in memory."""
+        manifest, settings, path = self.manifest, self.settings.model_dump(), self.file(WEIGHTS)
+        try:
+            weights = {name: array.astype(np.float32) for name, array in load(read_bytes(path)).items()}
+            if manifest.design is None:
+                network = from_first_format(self.scenario, settings, manifest.rules or StepConstants(), weights)
+            else:
+                network = Network(manifest.design, weights)
+            check_names(network.design)
+            network.check()
+        except (SafetensorError, KeyError, ValueError, ValidationError) as error:
+            raise FogcastError(
+                f"{path}: damaged, or of another model than the {MANIFEST} beside it ({error})"
+            ) from None
+        return network
+
+    def counts(self) -> Counts | None:
+        """Its own; a shipped model has none."""
+        if self.manifest.version > 1 and COUNTS not in self.manifest.digests:
+            return None
+        path = self.file(FIRST_COUNTS if self.manifest.version == 1 else COUNTS)
+        try:
+            return Counts.from_arrays(self.scenario, read_arrays(path, ARRAY_NAMES))
+        except (KeyError, ValueError) as error:
+            raise FogcastError(f"{path}: damaged ({error})") from None
+
+    def window_predictor(self) -> Predictor:
+        """Of one of the papers' networks, or a user's own."""
+        require_training_extra(f"running {self.manifest.model}")
+        from fogcast.networks.build import open_window_model
+
+        assert isinstance(self.settings, WindowSettings)
+        return open_window_model(self.manifest.model, self.settings, self.scenario, self.file(WEIGHTS))

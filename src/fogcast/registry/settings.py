@@ -1,113 +1,39 @@
-"""Every width, depth and training setting of every network, and the presets."""
+"""The settings of every model that can be trained."""
 
 from collections.abc import Mapping
-from dataclasses import fields
-from typing import Annotated, Any, Literal, Self
+from dataclasses import replace
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
+from pydantic import Field, PositiveInt, ValidationError
 
 from fogcast.errors import unknown
-from fogcast.model.learnt import Options
+from fogcast.model.designs import GENERAL, SWITCHES
+from fogcast.model.network import Design
+from fogcast.networks.settings import PAPERS, PLUGIN, PluginSettings, Presets, Settings, Share
 from fogcast.validation import invalid
-
-Share = Annotated[float, Field(ge=0, le=1)]
-
-
-class Settings(BaseModel):
-    """Training. The defaults are the papers'."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    epochs: float = Field(15, gt=0)
-    steps: PositiveInt | None = None  # instead of epochs
-    batch: PositiveInt = 32
-    optimizer: Literal["adam", "adamw"] = "adam"
-    learning_rate: float = Field(1e-3, gt=0)
-    schedule: Literal["epoch-decay", "one-cycle"] = "epoch-decay"
-    decay: Share = 0.7  # of the learning rate, after each epoch
-    weight_decay: float = Field(1e-4, ge=0)
-    clip: float | None = Field(None, gt=0)
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"  # auto: bfloat16 where the hardware has it
-    validations: PositiveInt = 15
-    validation_games: PositiveInt = 50
-
-
-class WindowSettings(Settings):
-    window: PositiveInt = 10
-    sight: str | None = None  # the scenario's benchmark sight when left out
-
-
-class ResNetSettings(WindowSettings):
-    window: PositiveInt = 1
-    map: bool = True  # the sight and map planes
-    vector_width: NonNegativeInt = 0
-    channels: PositiveInt = 20
-    blocks: NonNegativeInt = 8
-    out_channels: PositiveInt = 6
-    rank: NonNegativeInt = 0  # 0 for the paper's full matrices
-
-
-class RecurrentSettings(WindowSettings):
-    convolutions: PositiveInt = 3
-    channels: PositiveInt = 20
-    vector_width: PositiveInt = 100
-    width: PositiveInt = 100  # of each piece's GRU
-    attention_heads: NonNegativeInt = 0
-
-    @model_validator(mode="after")
-    def _heads_divide(self) -> Self:
-        if self.attention_heads and self.vector_width % self.attention_heads:
-            raise ValueError("attention_heads must divide vector_width")
-        return self
-
-
-class CnnGruSettings(RecurrentSettings):
-    learning_rate: float = Field(5e-4, gt=0)
-    out_channels: PositiveInt = 6
-    gru_layers: PositiveInt = 1
-
-
-class ElpNetSettings(RecurrentSettings):
-    vector_width: PositiveInt = 128
-    width: PositiveInt = 512
-    attention_heads: PositiveInt = 8
-    transformer_layers: NonNegativeInt = 1
-    feed_forward: PositiveInt = 256
-    dropout: Share = 0.1
-    gnn_layers: NonNegativeInt = 1
-    node_width: PositiveInt = 3366
-    temporal_width: int = Field(1024, ge=5)
-    graph_width: PositiveInt = 128
-    neighbours: PositiveInt = 6
-    hops: NonNegativeInt = 3
-    retain: Share = 0.05
-
-
-class PluginSettings(WindowSettings):
-    """Keys that are not listed go to the network's constructor."""
-
-    model_config = ConfigDict(extra="allow")
 
 
 class BeliefSettings(Settings):
-    epochs: float = Field(5, gt=0)
+    epochs: float = Field(2, gt=0)
     batch: PositiveInt = 12  # enemy moves
     optimizer: Literal["adam", "adamw"] = "adamw"
-    learning_rate: float = Field(6e-3, gt=0)
+    learning_rate: float = Field(4e-3, gt=0)
     schedule: Literal["epoch-decay", "one-cycle"] = "one-cycle"
-    weight_decay: float = Field(0.1, ge=0)
+    weight_decay: float = Field(0.05, ge=0)
     clip: float | None = Field(1, gt=0)
     precision: Literal["auto", "float32", "bfloat16"] = "float32"
-    validations: PositiveInt = 3
+    validations: PositiveInt = 1
 
-    width: PositiveInt = 48
-    blocks: PositiveInt = 2
-    dropout: float = Field(0.15, ge=0, lt=1)  # of the network's inputs, each for all of a piece's candidates
-    candidates: int = Field(192, ge=8, le=4096)  # hexes that the network scores for each piece
+    width: int = Field(GENERAL.width, ge=1, le=1024)
+    blocks: int = Field(GENERAL.blocks, ge=1, le=32)
+    candidates: int = Field(GENERAL.candidates, ge=8, le=4096)  # hexes that the network scores for each piece
+    dropout: float = Field(0.1, ge=0, lt=1)  # of the network's inputs, each for all of a piece's candidates
+    passes: PositiveInt = 2  # over each round of moves, once they have been played
     folds: int = Field(10, ge=2, le=50)
-    bare_share: Share = 0.3  # of views with no optional attribute or shot
+    bare_share: Share = 0.2  # of views with no optional attribute or shot
     skip_share: Share = 0.05  # of views with no observation in the enemy's stage
     memory_share: Share = 0.5  # of views that are given the opponent's earlier games
+    few_share: Share = 0.1  # of views for which few games are counted, or none
     # Each of these switches one source of evidence off, in training and in play.
     plans: bool = True
     habits: bool = True
@@ -116,28 +42,14 @@ class BeliefSettings(Settings):
     enemy_stage: bool = True
     shots: bool = True
 
-    def options(self) -> Options:
-        return Options(**{field.name: getattr(self, field.name) for field in fields(Options)})
+    def design(self, inputs: Design) -> Design:
+        """The inputs of another design, with these sizes and switches."""
+        switched_off = tuple(name for name in SWITCHES if not getattr(self, name))
+        sizes = {"width": self.width, "blocks": self.blocks, "candidates": self.candidates}
+        return replace(inputs, **sizes, switched_off=switched_off)  # type: ignore[arg-type]
 
 
-_QUICK = {"epochs": 0.25, "batch": 16, "optimizer": "adamw", "schedule": "one-cycle", "learning_rate": 6e-3, "clip": 1}
-_QUICK |= {"weight_decay": 0.05, "validations": 3, "channels": 8}
-_QUICK_RESNET = _QUICK | {"epochs": 0.8, "batch": 32, "out_channels": 2, "rank": 64, "learning_rate": 4e-3}
-_QUICK_CNN = _QUICK | {"out_channels": 2, "vector_width": 64, "width": 48}
-_QUICK_ELP = _QUICK | {"vector_width": 64, "feed_forward": 128, "width": 48}
-_QUICK_ELP |= {"node_width": 16, "temporal_width": 10, "graph_width": 8}
-
-Presets = tuple[type[Settings], dict[str, Any], dict[str, Any]]  # the settings, `paper`, and what `quick` changes
-NETWORKS: dict[str, Presets] = {
-    "belief": (BeliefSettings, {}, {}),
-    "res-tensor": (ResNetSettings, {"map": False}, _QUICK_RESNET),
-    "res-tensor-map": (ResNetSettings, {}, _QUICK_RESNET),
-    "res-tensor-vector": (ResNetSettings, {"vector_width": 100}, _QUICK_RESNET),
-    "cnn-gru": (CnnGruSettings, {}, _QUICK_CNN),
-    "cnn-msa-gru": (CnnGruSettings, {"attention_heads": 4}, _QUICK_CNN),
-    "elp-net": (ElpNetSettings, {}, _QUICK_ELP),
-}
-_PLUGIN: Presets = (PluginSettings, {}, {key: value for key, value in _QUICK.items() if key != "channels"})
+NETWORKS: dict[str, Presets] = {"belief": (BeliefSettings, {}, {}), **PAPERS}
 PRESETS = ("quick", "paper")
 
 
@@ -146,7 +58,7 @@ def settings_for(model: str, preset: str = "quick", changes: Mapping[str, Any] |
         raise unknown("trainable model", model, NETWORKS)
     if preset not in PRESETS:
         raise unknown("preset", preset, PRESETS)
-    kind, paper, quick = NETWORKS.get(model, _PLUGIN)
+    kind, paper, quick = NETWORKS.get(model, PLUGIN)
     for key in changes or {}:
         if key not in kind.model_fields and kind is not PluginSettings:
             raise unknown(f"setting of {model}", key, kind.model_fields)
