@@ -252,6 +252,26 @@ def test_reinforcements_arrive_in_their_zone_and_a_piece_with_no_start_anywhere(
     assert {game.hexes[-1, 2] for game in games} == {1, 2} and {game.hexes[0, 3] for game in games} == {1, 2, 11}
 
 
+@pytest.mark.parametrize("ticks", [None, 60])
+def test_a_passenger_gets_out_only_where_it_can_stand(ticks):
+    lift = Piece("lift", "red", "helicopter", (0, 0), travel="air", movement=2)
+    squad = Piece("squad", "red", "infantry", (0, 0), travel="foot", carriers=("lift",))
+    scenario = corridor(board=board_of([".~~~........"]), turns=("red",), ticks_per_stage=ticks, stages=3)
+    state = State.start(scenario.replace(pieces=(lift, squad, scenario.pieces[1])))
+    for order in (Order(board="lift"), Order((0, 2)), Order(), Order((0, 2))):
+        state = state.step(order)
+    over_water = state.observe("red").own["squad"]
+    assert (over_water.hex, over_water.carrier) == ((0, 2), "lift")
+
+
+def test_an_order_takes_a_hex_in_any_form():
+    printed = corridor(numbering="printed", stages=1)
+    for place in ([0, 2], np.array([0, 2]), (0.0, 2.0), 301):
+        assert play(printed, Always(Order(place)), Always()).hexes[-1, 0] == 2
+    with pytest.raises(FogcastError, match="red's 'r'"):
+        play(printed, Always(Order((0, 1.5))), Always())
+
+
 def test_fire_follows_the_scenarios_weapons():
     weapon = Weapon("tank", "tank", range=4, hit=0.5, losses=(3, 0, 1), per_hex=-0.25, in_cover=-1)
     scenario = corridor(5, board=board_of(["....w"]), sights=FAR_SIGHT, weapons=(weapon,))

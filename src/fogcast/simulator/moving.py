@@ -10,8 +10,12 @@ from fogcast.simulator.world import Command, Unit, World
 HEX_OF = attrgetter("hex")
 
 
-def is_pinned(unit: Unit) -> bool:
-    return unit.suppressed and unit.profile.piece.travel == "foot"
+def is_pinned(world: World, unit: Unit) -> bool:
+    """Suppressed infantry cannot move, nor can a passenger get out where it cannot stand."""
+    travel = unit.profile.piece.travel
+    if unit.carrier is not None and not world.tables.scenario.movement(travel).passable[unit.hex]:
+        return True
+    return unit.suppressed and travel == "foot"
 
 
 def plan_path(world: World, unit: Unit, command: Command) -> Path:
@@ -83,13 +87,13 @@ def _walk(world: World, unit: Unit, hexes: tuple[int, ...], points: tuple[float,
         for sentry, view in sentries:
             if view[cell]:
                 take_opportunity(world, sentry, unit)
-        if unit.suppressed and (unit.hex < 0 or (is_pinned(unit) and world.has_room(unit, hex))):
+        if unit.suppressed and (unit.hex < 0 or (is_pinned(world, unit) and world.has_room(unit, hex))):
             return
 
 
 def _may_go_on(world: World, unit: Unit, hex: int) -> bool:
     """In real time, others have acted since the path was planned."""
-    if unit.hex < 0 or is_pinned(unit) or not world.has_room(unit, hex):
+    if unit.hex < 0 or is_pinned(world, unit) or not world.has_room(unit, hex):
         return False
     return all(enemy.hex != hex for enemy in world.sides[1 - unit.profile.side])
 

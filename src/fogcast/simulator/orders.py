@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fogcast.board import Hex
 from fogcast.board.reach import ROUNDING
 from fogcast.errors import FogcastError
+from fogcast.game import Piece, Scenario
 from fogcast.game.observe import Observer
 from fogcast.simulator.moving import is_pinned
 from fogcast.simulator.world import Command, Unit, World
@@ -23,13 +24,19 @@ def command_for(world: World, unit: Unit, order: Order | None) -> Command:
     scenario, piece = world.tables.scenario, unit.profile.piece
     if not isinstance(order, Order):
         raise FogcastError(f"{piece.side}'s {piece.name!r} needs an Order, not {type(order).__name__}")
-    flat: list[int | None] = []
-    for place in (order.to, order.via):
-        if place is not None and not scenario.board.contains(place):
-            raise FogcastError(f"{piece.side}'s {piece.name!r} was ordered to {place}, off the map")
-        flat.append(None if place is None else scenario.board.flat(place))
+    to = None if order.to is None else _flat(scenario, piece, order.to)
+    via = None if order.via is None else _flat(scenario, piece, order.via)
     carrier = unit.profile.carriers[piece.carriers.index(order.board)] if order.board in piece.carriers else None
-    return Command(flat[0], bool(order.march) and piece.travel == "vehicle", carrier, bool(order.conceal), flat[1])
+    return Command(to, bool(order.march) and piece.travel == "vehicle", carrier, bool(order.conceal), via)
+
+
+def _flat(scenario: Scenario, piece: Piece, place: Hex) -> int:
+    board = scenario.board
+    if type(place) is tuple and len(place) == 2 and type(place[0]) is type(place[1]) is int:  # the usual case, quickly
+        if not board.contains(place):
+            raise FogcastError(f"{piece.side}'s {piece.name!r} was ordered to {place}, off the map")
+        return place[0] * board.cols + place[1]
+    return board.flat(scenario.hex_of(place, f"{piece.side}'s {piece.name!r}"))
 
 
 def legal_orders(world: World) -> list[Order]:
@@ -40,7 +47,7 @@ def legal_orders(world: World) -> list[Order]:
     lifts = {name: world.units[column].hex for name, column in zip(piece.carriers, unit.profile.carriers)}
     if unit.carrier is None:
         orders += [Order(board=name) for name, hex in lifts.items() if hex == unit.hex]
-    if is_pinned(unit):
+    if is_pinned(world, unit):
         return orders
     rows = [world.row(each) for each in world.units]
     seen = Observer(scenario, piece.side).observe(world.stage, rows, world.holders, (), None).seen

@@ -27,7 +27,7 @@ def act(world: World, command: Command) -> None:
     if world.tables.real_time:
         world.given.append((unit.profile.column, command))
     else:
-        if command.to is not None and not is_pinned(unit):
+        if command.to is not None and not is_pinned(world, unit):
             move(world, unit, command)
         finish(world, unit, command)
     if not queue or units[queue[-1]].hex < 0:
@@ -127,7 +127,7 @@ def _carry_out_together(world: World) -> None:
 
 def _timeline(world: World, unit: Unit, command: Command) -> Iterator[float]:
     """Carry out one order, yielding the share of the stage at which each part of it is due."""
-    if command.to is None or is_pinned(unit):
+    if command.to is None or is_pinned(world, unit):
         unit.begun = None
         if unit.carrier is None and command.board is not None and embark(world, unit, command.board):
             return
