@@ -54,8 +54,12 @@ class Sheet:
 
     def __init__(self, path: Path, required: Collection[str]) -> None:
         self.path, self._required = path, required
-        self._data = read_utf8(path).replace("\xa0".encode(), b" ").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        self._data = read_utf8(path)
         self._ascii = self._data.isascii()
+        if not self._ascii:
+            self._data = self._data.replace("\xa0".encode(), b" ")
+        if b"\r" in self._data:
+            self._data = self._data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         self.separator, self.header_line, self.names = self._find_header()
         self.keys = [key(name) for name in self.names]
 
