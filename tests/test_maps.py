@@ -151,6 +151,13 @@ def test_terrain_of_ones_own(load):
     assert board.cover.tolist() == [False, True, False, True, False]
 
 
+def test_a_terrains_name_is_the_same_however_it_is_typed(load):
+    listed = (
+        "row,col,terrain\n0,0,For\xeat\n0,1,fore\u0302t\n0,2,\uff54\uff4f\uff57\uff4e\n"  # the last is a wide "town"
+    )
+    assert picture(load('[terrain."fore\u0302t"]\n[map]\ncsv = "m.csv"', listed).board) == ["fft"]
+
+
 def test_costs_make_a_terrain_too(load):
     listed = "row,col,terrain\n0,0,Dunes\n0,1,open\n"
     short = load('[map]\ncsv = "m.csv"\ncosts = { dunes = 3 }', listed)
