@@ -1,30 +1,22 @@
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import fogcast
-from fogcast import FogcastError, observe
-from fogcast.belief import beliefs_at
+from fogcast import FogcastError
 from fogcast.dataset import write_dataset
-from fogcast.networks.belief import BeliefNetwork
-from fogcast.registry.saved import ModelManifest
-from fogcast.registry.settings import NETWORKS, settings_for
-from fogcast.simulator import Scripted, play
-from fogcast.training import belief, loop
+from fogcast.networks.settings import PAPERS
+from fogcast.registry.settings import settings_for
+from fogcast.training import loop
 from support import ROOT, corridor, game_of, run
-
-
-def test_belief_learns_more_than_the_baselines_know(small_games, small_run):
-    histogram, rules, learnt = fogcast.evaluate(small_games, ["histogram", "rules", str(small_run)])
-    assert learnt["nll"] < min(histogram["nll"], rules["nll"]) - 0.2
 
 
 def test_the_best_checkpoint_is_kept_and_curves_are_written(small_games, tmp_path, monkeypatch):
@@ -34,36 +26,17 @@ def test_the_best_checkpoint_is_kept_and_curves_are_written(small_games, tmp_pat
         weights.append(loop.snapshot(task.network))
         return {"top1": next(scores)}
 
-    monkeypatch.setattr("fogcast.training.task.Task.validate", validate)
-    manifest = fogcast.train(small_games, "cnn-gru", tmp_path / "run", settings={"steps": 6, "validations": 3})
+    monkeypatch.setattr("fogcast.training.windows.WindowTask.validate", validate)
+    manifest = fogcast.train(
+        small_games, "cnn-gru", tmp_path / "run", settings={"steps": 6, "validations": 3, "batch": 4}
+    )
     assert manifest.best_step == 4
     torch.testing.assert_close(load_file(tmp_path / "run" / "weights.safetensors"), weights[1])
     assert len(EventAccumulator(str(tmp_path / "run" / "curves")).Reload().Scalars("train/loss")) == 6
 
 
-def test_onnx_agrees_with_pytorch(small, small_games, small_run):
-    check_export(small, small_run, small_games.games("test"), "game")
-
-
-def check_export(scenario, folder, games, sight):
-    exported, by_torch = (fogcast.load_model(folder, scenario).predictor for _ in range(2))
-    network = BeliefNetwork(scenario, ModelManifest.read(folder).configuration()).eval()
-    network.load_state_dict(load_file(folder / "weights.safetensors"))
-    by_torch.network = lambda rows: network(*map(torch.from_numpy, rows)).detach().numpy()
-    for game in games:
-        for side in ("red", "blue"):
-            told = observe(scenario, game, side, sight).observations
-            for first, second in zip(
-                *(beliefs_at(each, each.start(side, sight), told, range(len(told))) for each in (exported, by_torch))
-            ):
-                assert np.abs(first.probabilities - second.probabilities).max() < 1e-4
-
-
-@pytest.mark.parametrize("model", ["belief", "elp-net"])
-def test_a_resumed_run_ends_exactly_as_an_unbroken_one(model, small_games, tmp_path, monkeypatch):
-    monkeypatch.setattr(belief, "ROUND_ROWS", 20)
-    monkeypatch.setattr(belief.BeliefTask, "export", lambda task, folder: {})
-    settings = {"steps": 14, "validations": 2}
+def test_a_resumed_run_ends_exactly_as_an_unbroken_one(small_games, tmp_path, monkeypatch):
+    model, settings = "elp-net", {"steps": 14, "validations": 2, "batch": 4, "validation_games": 1}
     whole = fogcast.train(small_games, model, tmp_path / "whole", settings=settings)
     step, taken = loop.Trainer.step, []
 
@@ -101,7 +74,7 @@ def test_a_run_is_not_overwritten_and_settings_are_checked(small_games, small_ru
         settings_for("cnn-gru", changes={"batch": 0})
 
 
-@pytest.mark.parametrize("name", list(NETWORKS)[1:])
+@pytest.mark.parametrize("name", PAPERS)
 def test_each_paper_preset_takes_steps(name, tmp_path):
     """At the papers' widths, on a board small enough for a test; `benchmarks/` steps them on the real one."""
     from accelerate import Accelerator
@@ -155,26 +128,9 @@ def test_two_processes_train_as_one_does(small_games, tmp_path):
     torch.testing.assert_close(one, two, atol=1e-4, rtol=0)
 
 
-def test_adapting_to_a_few_games_of_an_unfamiliar_style(small, small_run, tmp_path):
-    games = [
-        play(small, Scripted(small, "red", 99, seed), Scripted(small, "blue", 99, seed), seed, id=f"new{seed}")
-        for seed in range(16)
-    ]
-    write_dataset(
-        tmp_path / "few",
-        small,
-        games,
-        "test",
-        {game.id: ("train", "test")[seed % 2] for seed, game in enumerate(games)},
-    )
-    manifest = fogcast.train(tmp_path / "few", None, tmp_path / "adapted", start_from=str(small_run))
-    before, after = fogcast.evaluate(tmp_path / "few", [str(small_run), str(tmp_path / "adapted")])
-    assert after["nll"] < before["nll"] - 0.1
-    assert len(manifest.learnt_from) == 8 + len(ModelManifest.read(small_run).learnt_from)
-
-
 def test_a_saved_model_can_name_no_code_but_a_network(small, small_run, tmp_path):
+    shutil.copytree(small_run, tmp_path, dirs_exist_ok=True)
     manifest = json.loads((small_run / "manifest.json").read_text()) | {"model": "os:getcwd", "settings": {}}
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(FogcastError, match="not a subclass"):
-        fogcast.load_model(tmp_path, small)
+        fogcast.load_model(tmp_path, small, trust_code=True)

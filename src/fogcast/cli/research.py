@@ -44,19 +44,20 @@ def train(
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Continue the run from its checkpoint.")] = False,
     start_from: Annotated[
-        str | None, Option("--from", metavar="MODEL", help="Adapt this run, or the shipped `belief`.")
+        str | None, Option("--from", metavar="MODEL", help="Adapt this run, or a shipped model.")
     ] = None,
+    trust_code: options.TrustCode = False,
 ) -> None:
     """Train a model, keeping the checkpoint that does best on the validation games."""
     from fogcast import training
 
     settings = options.parsed_changes(changes) | ({"steps": steps} if steps else {})
-    manifest = training.train(dataset, model, out, preset, settings, seed, resume, start_from)
+    manifest = training.train(dataset, model, out, preset, settings, seed, resume, start_from, trust_code)
     if manifest:
         keys = list(manifest.history[-1])
         table(
             [key.replace("_", " ") for key in keys],
-            ([f"{round(entry[key], 3):g}" for key in keys] for entry in manifest.history),
+            ([f"{round(entry[key], 3):g}" if key in entry else "" for key in keys] for entry in manifest.history),
         )
         say(f"Saved {manifest.model} ({manifest.parameters:,} parameters) from step {manifest.best_step} to {out}")
 

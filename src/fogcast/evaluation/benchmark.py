@@ -1,6 +1,5 @@
 """Scoring models on a dataset's games."""
 
-import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -64,7 +63,7 @@ class Benchmark:
         """One that can answer the task, and has not learnt from the games."""
         dataset, task, name = self.dataset, self.task, "belief" if choice is None else choice
         if isinstance(name, str) and name in task.own_models:
-            ids = [] if name == "repeat" else counted_ids(dataset, self.counted, None)
+            ids = [] if name == "repeat" else counted_ids(dataset, self.counted)
             predictor = task.own_models[name](dataset.scenario, lambda: dataset.read(ids))
             model = Model(name, predictor, frozenset(map(hashed, ids)))
         else:
@@ -75,8 +74,6 @@ class Benchmark:
                     f"a network with a head for it, or a predictor with `{task.method}`",
                     "model",
                 )
-        if model.note:
-            logging.getLogger("fogcast").warning(model.note)
         if (learnt := model.learnt_from(self.ids)) and not self.allow_trained:
             raise FogcastError(
                 f"{model.name} learnt from {learnt} of these {len(self.ids)} games, or counts them, so its figures "

@@ -54,4 +54,4 @@ def open_window_model(model: str, settings: WindowSettings, scenario: Scenario, 
     network = window_network(model, settings, scenario)
     load_weights(network, weights)
     network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
-    return WindowPredictor(scenario, network, settings.window, getattr(settings, "enemy_stages", False))
+    return WindowPredictor(scenario, network, settings.window, settings.enemy_stages)

@@ -22,7 +22,7 @@ from fogcast.networks.build import window_network
 from fogcast.networks.settings import PluginSettings, WindowSettings
 from fogcast.networks.window_predictor import WindowPredictor, checked_heads, tensors
 from fogcast.progress import track
-from fogcast.training.task import Task
+from fogcast.training.task import Task, validation_figures
 
 IGNORED = -100  # cross_entropy's ignore_index
 LABELS = ("location", "action", "result", "won")
@@ -149,12 +149,10 @@ def head_loss(head: str, logits: Tensor, batch: dict[str, Tensor]) -> tuple[Tens
 
 class WindowTask(Task):
     def __init__(self, model: str, dataset: Dataset, settings: WindowSettings, seed: int) -> None:
-        super().__init__(dataset, settings, seed)
+        super().__init__(settings, seed)
+        self.dataset, self.scenario = dataset, dataset.scenario
         self.network: nn.Module = window_network(model, settings, self.scenario).eval()
-        self.examples = PaperDataset(
-            dataset, "train", settings.window, settings.sight, getattr(settings, "enemy_stages", False)
-        )
-        self.sights = [self.examples.sight]
+        self.examples = PaperDataset(dataset, "train", settings.window, settings.sight, settings.enemy_stages)
         self.steps_per_epoch = self._batches = max(len(self.examples) // settings.batch, 1)
         self._order = (-1, np.zeros(0, np.intp))
         self.heads = {"location": 1.0}  # what the loss of each counts for; the first one chooses the checkpoint
@@ -180,7 +178,9 @@ class WindowTask(Task):
         return WindowPredictor(self.scenario, self.network, self.examples.window, self.examples.enemy_stages)
 
     def validate(self) -> dict[str, float]:
-        figures = super().validate() if "location" in self.heads else {}
+        figures = {}
+        if "location" in self.heads:
+            figures |= validation_figures(self.predictor(), self.dataset, self.settings, [self.examples.sight])
         if "action" in self.heads and (found := self._validated("action")):
             figures |= {"action_nll": found["nll"], "action_top1": found["top"]["1"]}
         if "result" in self.heads and (found := self._validated("win")):

@@ -13,7 +13,7 @@ from fogcast.dataset import Dataset
 from fogcast.errors import FogcastError
 from fogcast.evaluation.benchmark import Choice
 from fogcast.evaluation.tasks import Task
-from fogcast.registry.saved import import_plugin
+from fogcast.plugins import import_plugin
 from fogcast.registry.settings import NETWORKS, settings_for
 
 Given = str | tuple[str, Mapping[str, Any]]  # a model, or a model and settings of its own
