@@ -2,6 +2,7 @@ import ast
 import importlib
 import json
 import shutil
+import subprocess
 import sys
 
 import numpy as np
@@ -132,7 +133,7 @@ def test_the_engine_takes_setup_info_for_each_game():
 def test_only_an_earlier_bundle_is_ever_replaced(tmp_path, replays):
     out = tmp_path / "ai" / "fogcast"
     assert "from .fogcast import Tracker" in run("bundle", "--out", out, "--replays", replays / "early").stdout
-    (counts,) = out.glob("data/counts-*")
+    (counts,) = set(out.glob("data/*")) - {out / "data" / "general.npz"}
     (out / "mine.py").write_text("precious")
     refused = [(out, "mine.py"), (out.parent, "not a bundle"), (out / "mine.py", "name"), (tmp_path / "a-b", "name")]
     for place, reason in refused:
@@ -146,3 +147,18 @@ def test_only_an_earlier_bundle_is_ever_replaced(tmp_path, replays):
     assert counts.exists()
     write_bundle(out, force=True)
     assert not counts.exists() and sorted(path.name for path in out.parent.iterdir()) == ["fogcast", "mine.py"]
+
+
+def test_a_run_is_bundled_for_its_own_scenario(tmp_path):
+    run_folder, dataset = (ROOT / "tests" / "data" / "v1" / name for name in ("belief", "dataset"))
+    for model, reason in ((run_folder, "--replays"), (run_folder.with_name("cnn-gru"), "none of"), ("uniform", "none")):
+        with pytest.raises(FogcastError, match=reason):
+            write_bundle(tmp_path / "tuned", model=str(model))
+    write_bundle(tmp_path / "tuned", [dataset], str(run_folder))
+    check = (
+        "import sys, fogcast, tuned; from fogcast.game import Scenario;"
+        "installed = fogcast.Tracker(sys.argv[1], model=sys.argv[2]); tuned.live.bundled.Scenario = Scenario;"
+        "bundled = tuned.Tracker(installed.scenario); observation = {'stage': 5, 'own': {}};"
+        "assert (bundled.update(observation).probabilities == installed.update(observation).probabilities).all()"
+    )
+    subprocess.run([sys.executable, "-c", check, dataset, run_folder], cwd=tmp_path, check=True)

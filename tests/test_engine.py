@@ -205,6 +205,14 @@ def test_answers_come_in_the_platforms_form_on_request():
     }
 
 
+def test_in_real_time_a_forecast_with_no_horizon_is_for_the_end_of_the_stage():
+    engine = Engine(Tracker(corridor(length=30, turns=("both",), ticks_per_stage=60), model="rules"))
+    ask(engine, op="new", side="red")
+    ask(engine, op="observe", stage=2, tick=115, own={}, seen={"b": {"hex": [0, 20]}})
+    assert ask(engine, op="forecast") == ask(engine, op="forecast", ticks=5) != ask(engine, op="forecast", stages=1)
+    assert ask(engine, op="forecast", stages=1) == ask(engine, op="forecast", ticks=60)
+
+
 def test_a_copy_goes_its_own_way():
     engine = Engine(Tracker(corridor(), model="rules"))
     ask(engine, op="new", side="red"), ask(engine, op="copy", to=7)

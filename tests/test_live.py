@@ -41,17 +41,22 @@ def test_it_survives_anything_that_play_can_bring(tracker, observations):
         assert len(tracker.belief.sample(2)) == 2
 
 
-def test_no_unseen_hex_is_ruled_out(tracker):
+def ruled_out(piece):
+    """The dry hexes that have no probability at all."""
+    return np.flatnonzero((piece.flat == 0) & ~piece.board.has("water")).tolist()
+
+
+def test_no_unseen_hex_where_a_piece_can_stand_is_ruled_out(tracker):
     tracker.update(Observation(3, OWN, {"tank": PieceState((0, 0))}))  # far beyond its reach
     belief = tracker.update(Observation(5, OWN, visible={"vehicle": [5, 6], "infantry": []}))
-    assert np.flatnonzero(belief["tank"].flat == 0).tolist() == [5, 6] and belief["squad"].flat.min() > 0
+    assert ruled_out(belief["tank"]) == [5, 6] and ruled_out(belief["squad"]) == []
     assert belief["tank"].chance_in((row, col) for row in range(8) for col in range(8)) > 0.3  # twice its area
 
 
 def test_a_piece_that_vanishes_from_a_watched_hex_may_be_anywhere_unseen(tracker):
     visible = {"vehicle": [181], "infantry": []}
     tracker.update(Observation(3, OWN, {"tank": PieceState((9, 1))}, visible=visible))
-    assert np.flatnonzero(tracker.update(Observation(3, OWN, visible=visible))["tank"].flat == 0).tolist() == [181]
+    assert ruled_out(tracker.update(Observation(3, OWN, visible=visible))["tank"]) == [181]
 
 
 def test_a_copy_goes_its_own_way(tracker):

@@ -1,7 +1,6 @@
 """A tracker from datasets, scenario files and models by name. The core's tracker does the rest."""
 
 import os
-from functools import partial
 from typing import Any, Self
 
 from fogcast.belief import Predictor
@@ -14,7 +13,6 @@ from fogcast.live.values import amount, label
 from fogcast.model.actions import NextActions
 from fogcast.model.win import WinChance
 from fogcast.registry import Model, load_model
-from fogcast.registry.choice import counted_ids
 from fogcast.sources import ScenarioSource, open_scenario
 
 ModelSource = str | os.PathLike[str] | Predictor | None
@@ -56,20 +54,15 @@ class Tracker(LiveTracker):
         # No game in a dataset can be the one that is being played, so none is held out.
         among = None if dataset is None else dataset.ids("all")
         loaded = load_model(model, found, dataset, counted, among, trust_code)
-        if loaded.note:
-            log.warning(loaded.note)
         self._dataset = dataset
         self._options: dict[str, Any] = {"model": model, "sight": sight, "counted": counted, "trust_code": trust_code}
         self._history = None if history is None else History(history, found)
         if self._history and not loaded.remembers:
-            raise fault("history", f"{loaded.name} cannot use a history; a `belief` model trained on named players can")
+            raise fault("history", f"{loaded.name} cannot use a history; `belief` can")
         self.note: str | None = None  # why no game of the opponent's is in use, where one was named
-        if dataset is None:
-            super().__init__(found, loaded, side, sight)
-        else:
-            games = partial(dataset.read, counted_ids(dataset, counted, among))
-            wins, actions = WinChance(dataset.scenario, games), NextActions(dataset.scenario, games)
-            super().__init__(found, loaded, side, sight, wins, actions)
+        taught_on = found if dataset is None else dataset.scenario  # a dataset's roster may have more pieces
+        wins, actions = WinChance(taught_on, loaded.games), NextActions(taught_on, loaded.games)
+        super().__init__(found, loaded, side, sight, wins, actions)
         if opponent is not None:
             self._begin(side, self._earlier_games(side, opponent))
 

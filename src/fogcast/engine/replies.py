@@ -50,7 +50,10 @@ def _asked(tracker: Tracker, request: protocol.Question) -> Any:
 
 
 def _forecast(tracker: Tracker, request: protocol.Forecast) -> Reply:
-    return report(tracker.forecast(request.stages, request.ticks), request)
+    ticks, span, now = request.ticks, tracker.scenario.ticks_per_stage, tracker.observation
+    if span and now and now.tick is not None and ticks is None and "stages" not in request.model_fields_set:
+        ticks = min(max(now.stage * span - now.tick, 0), span)  # with no horizon, it is for this stage's end
+    return report(tracker.forecast(request.stages, ticks), request)
 
 
 def _sample(tracker: Tracker, request: protocol.Sample) -> Reply:

@@ -107,8 +107,6 @@ class LiveTracker:
 
     def _adopted(self, larger: Scenario) -> tuple[Predictor, Any]:
         """The predictor and its state, for a roster that new pieces have joined."""
-        if Rules.adopt.__code__.co_argcount == 2 and hasattr(self._state, "evidence"):
-            return Rules(larger), Rules(larger).adopt(self._state)
         if hasattr(self._predictor, "adopt"):
             return self._predictor.adopt(larger, self._state)
         log.warning("Using `rules` from here on: a piece has joined, and %s has no `adopt`.", self.model.name)

@@ -6,29 +6,31 @@ import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from importlib import metadata
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fogcast import __version__
 from fogcast.dataset import Dataset, write_dataset
-from fogcast.errors import FogcastError
+from fogcast.errors import FogcastError, fault
 from fogcast.files import atomic, read_json
-from fogcast.live.bundled import CONTENTS, ROOT, counts_file
+from fogcast.live.bundled import CONTENTS, ROOT, data_file, packed
 from fogcast.model.actions import NextActions
 from fogcast.model.win import WinChance
+from fogcast.registry import load_model
+from fogcast.registry.saved import MANIFEST, ModelManifest
+from fogcast.sources import load_scenario
 
 CORE = ("board", "game", "belief", "model", "live")
 FRONT = f'''"""Fogcast {__version__} for an uploaded bot. Keep your own files out of this folder."""
 
 from .belief import Belief
 from .belief.numbered import NumberedBelief
-from .errors import FogcastError
+from .errors import FogcastError, fault
 from .game import Contact, Hit, Observation, PieceState, Scenario, Shot
 from .live.bundled import Tracker
 
@@ -61,21 +63,45 @@ def write_bundle(
     for dataset in map(Dataset.of, replays):
         by_scenario.setdefault(dataset.scenario.fingerprint, []).append(dataset)
 
+    models = _models(model, by_scenario)
+
     with tempfile.TemporaryDirectory() as merging, _replacing(out) as folder:
         _copy_core(folder)
-        counted = {}
+        general = load_model("rules" if model == "rules" else "general", load_scenario())
+        _save(folder / data_file(), packed(general.predictor))
+        scenarios, counted = {}, []
         for fingerprint, datasets in by_scenario.items():
             games = _merged(datasets, Path(merging) / fingerprint)
-            np.savez_compressed(folder / counts_file(fingerprint), **_lessons(games))
-            counted[fingerprint] = Counted(games.scenario.name, len(games), [str(each.path) for each in datasets])
+            loaded = load_model(models[fingerprint], games.scenario, games, among=games.ids())
+            wins, actions = WinChance(games.scenario, loaded.games), NextActions(games.scenario, loaded.games)
+            _save(folder / data_file(fingerprint), packed(loaded.predictor, wins, actions))
+            scenarios[fingerprint] = {"model": Path(loaded.name).name, "counted": loaded.counted}
+            counted.append(Counted(games.scenario.name, len(games), [str(each.path) for each in datasets]))
         contents = {
             "written_by": f"fogcast {__version__}",
-            "model": "rules",
-            "counted": {fingerprint: each.games for fingerprint, each in counted.items()},
+            "model": general.name,
+            "scenarios": scenarios,
             "files": sorted([*_files(folder), CONTENTS]),
         }
         (folder / CONTENTS).write_text(json.dumps(contents, indent=1), encoding="utf-8")
-    return Written(list(counted.values()), sum((out / name).stat().st_size for name in _files(out)))
+    return Written(counted, sum((out / name).stat().st_size for name in _files(out)))
+
+
+def _models(model: str | None, fingerprints: Collection[str]) -> dict[str, str | None]:
+    """By scenario, the model to load. A run serves its own scenario, and the default serves the others."""
+    if model in (None, "rules", "belief", "general") and not (model and (Path(model) / MANIFEST).exists()):
+        return dict.fromkeys(fingerprints, model)
+    assert model is not None
+    manifest = ModelManifest.read(Path(model)) if Path(model).is_dir() else None
+    if manifest is None or manifest.model != "belief":
+        raise fault("model", f"a bundle runs belief, general, rules or a run of belief, and {model} is none of them")
+    if manifest.fingerprint not in fingerprints:
+        raise fault("model", f"{model} was made for {manifest.scenario}; name a dataset of that with --replays")
+    return dict.fromkeys(fingerprints) | {manifest.fingerprint: model}
+
+
+def _save(path: Path, arrays: dict[str, Any]) -> None:
+    np.savez_compressed(path, **arrays)
 
 
 def _files(folder: Path) -> list[str]:
@@ -143,9 +169,3 @@ def _merged(datasets: list[Dataset], scratch: Path) -> Dataset:
 
 def _listed_names(dataset: Dataset) -> list[tuple[str, str]]:
     return [(piece.side, piece.name) for piece in dataset.scenario.pieces if piece.listed]
-
-
-def _lessons(dataset: Dataset) -> dict[str, np.ndarray]:
-    """All that the bundle's tracker learns from one scenario's games."""
-    games = partial(dataset.read, dataset.ids())
-    return WinChance(dataset.scenario, games).arrays() | NextActions(dataset.scenario, games).arrays()
