@@ -13,7 +13,7 @@ from fogcast.registry.settings import BeliefSettings
 from fogcast.training.examples import COMPONENT_SCALE, Example, joined
 from fogcast.training.task import Task
 
-OUTPUT_LAYERS = ("first", "second", "elsewhere")  # they start at zero, so that every guess counts alike
+OUTPUT_LAYERS = ("first", "second", "elsewhere")
 
 
 class Weights(nn.Module):
@@ -26,6 +26,9 @@ class Weights(nn.Module):
             if name in OUTPUT_LAYERS:
                 nn.init.zeros_(layer.weight)
                 nn.init.zeros_(layer.bias)
+            if name == "first":  # untrained, each guess counts as it does in the choice of candidates
+                counts_for = [0.1, *design.guesses.values(), *[1] * len(design.rings)]
+                layer.bias.data = torch.tensor(counts_for).clamp(min=0.02).log()
             *path, last = name.split(".")
             owner: nn.Module = self
             for part in path:
