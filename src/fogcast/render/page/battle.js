@@ -45,11 +45,11 @@ function drawRisks(context, camera, { risks, risk, chosenOwn }) {
   const dots = new Path2D();
   risks.hexes.forEach((hex, at) => {
     const [x, y] = board.centre(hex);
-    const radius = 0.34 * Math.sqrt(risks[risk][at] / whole);
+    const radius = 0.26 * Math.sqrt(risks[risk][at] / whole);
     dots.moveTo(x + radius, y);
     dots.arc(x, y, radius, 0, 2 * Math.PI);
   });
-  camera.fill(context, area, "#ffffff48");
+  camera.fill(context, area, "#ffffff28");
   camera.stroke(context, border, RISK_COLOURS[risk], 2);
   camera.fill(context, dots, RISK_COLOURS[risk]);
 }

@@ -1,5 +1,5 @@
 /* global sharpContext */
-/* exported Ground, drawRulers */
+/* exported Ground, drawHexNumbers, drawRulers */
 // The terrain, which is drawn only when the camera moves, and the row and column numbers.
 
 const HOUSES = [[-0.28, -0.24], [0.06, -0.14], [-0.16, 0.08]];
@@ -42,7 +42,6 @@ class Ground {
   draw(camera) {
     const { board } = this;
     const context = sharpContext(this.canvas);
-    context.save();
     camera.enterWorld(context);
     this.fills.forEach((path, index) => {
       camera.fill(context, path, board.palette[index]);
@@ -54,16 +53,17 @@ class Ground {
       camera.fill(context, this.trees, "#4a7a4a88");
     }
     camera.stroke(context, this.roads, `${board.style.road}bb`, Math.min(Math.max(1, camera.scale / 11), 4));
-    context.restore();
-    if (board.printed && camera.scale >= NUMBERED_SCALE) this.drawNumbers(context, camera);
   }
+}
 
-  drawNumbers(context, camera) {
-    Object.assign(context, { font: "9px system-ui, sans-serif", fillStyle: "#4b4f57" });
-    for (const hex of this.board.hexes.filter((each) => camera.shows(each, -camera.scale))) {
-      const [x, y] = camera.toScreen(hex);
-      context.fillText(this.board.names[hex], x, y + camera.scale * 0.38);
-    }
+// On the screen, over the heat: a paper map's number in each hex.
+function drawHexNumbers(context, camera) {
+  const { board } = camera;
+  if (!board.printed || camera.scale < NUMBERED_SCALE) return;
+  Object.assign(context, { font: "9px system-ui, sans-serif", fillStyle: "#20242bb0" });
+  for (const hex of board.hexes.filter((each) => camera.shows(each, -camera.scale))) {
+    const [x, y] = camera.toScreen(hex);
+    context.fillText(board.names[hex], x, y + camera.scale * 0.38);
   }
 }
 

@@ -1,4 +1,5 @@
-/* global Camera, Ground, NO_HEX, byId, drawCounters, drawRulers, element, listenToGestures, sharpContext */
+/* global Camera, Ground, NO_HEX, byId, drawCounters, drawHexNumbers, drawRulers, element */
+/* global listenToGestures, sharpContext */
 /* exported MapView */
 // The map as both pages show it: moving about on it, and the box that describes a hex.
 
@@ -128,6 +129,7 @@ class MapView {
     drawWorld(context);
     if (this.hex !== NO_HEX) camera.stroke(context, board.region([this.hex]).border, board.style.ink, 2.5);
     context.restore();
+    drawHexNumbers(context, camera);
     this.boxes = drawCounters(context, camera, counters);
     drawRulers(context, camera);
     this.fillHexBox();

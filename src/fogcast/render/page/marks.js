@@ -19,7 +19,7 @@ function drawHeat(context, camera, chances) {
     if (share >= 0) board.trace(paths[Math.min(Math.floor(share * HEAT_STEPS), HEAT_STEPS - 1)], hex, 0.94);
   }
   paths.forEach((path, step) => {
-    context.globalAlpha = Math.min(0.4 + (1.8 * step) / HEAT_STEPS, 0.94);
+    context.globalAlpha = Math.min(0.4 + (1.8 * step) / HEAT_STEPS, 0.86);
     camera.fill(context, path, heatColour(board.style.heat, (step + 0.5) / HEAT_STEPS));
   });
   context.globalAlpha = 1;

@@ -43,7 +43,8 @@ function fillEvents(replay, scene) {
 function fillMoments(scene) {
   const { course, stop } = scene;
   const list = byId("moments");
-  const rows = shownMoments(scene).map((moment, value) => ({
+  const moments = shownMoments(scene);
+  const rows = moments.map((moment, value) => ({
     value,
     pressed: moment.stop === stop,
     parts: [
@@ -54,10 +55,10 @@ function fillMoments(scene) {
     ],
   }));
   fillList(list, rows);
-  const present = list.children[rows.findIndex((row) => row.pressed)];
-  // Only the list scrolls, and only on coming to a moment.
-  if (present && present !== list.scrolledTo) list.scrollTop = present.offsetTop - list.clientHeight / 4;
-  list.scrolledTo = present;
+  // Only the list scrolls, and only on passing a moment.
+  const latest = list.children[moments.findLastIndex((moment) => moment.stop <= stop)];
+  if (latest && latest !== list.scrolledTo) list.scrollTop = latest.offsetTop - list.clientHeight / 3;
+  list.scrolledTo = latest;
   byId("no-moments").hidden = rows.length > 0;
   byId("no-moments").textContent = scene.hindsight ? "This game had none." : "None so far.";
   byId("review-all").hidden = scene.hindsight;

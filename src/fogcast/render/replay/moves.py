@@ -76,7 +76,7 @@ class Risks:
 
 
 class Move(NamedTuple):
-    """One piece's way through a stage, or up to where it stopped to fire, load or unload."""
+    """One piece's way through a stage, or up to where it stopped to fire, load, unload or take an objective."""
 
     column: int
     before: int  # the last step at which it had not set out
@@ -92,18 +92,18 @@ class RecklessMove(NamedTuple):
 
 
 def own_moves(scenario: Scenario, side: Side, known: Course) -> list[Move]:
-    """One with a jump in it is left out, since its way is not known."""
+    """Left out are one with a jump, whose way is not known, and one that doubles back, which was made to look."""
     moves = []
     for column in scenario.rosters[side].columns.tolist():
-        for steps in _runs_of_steps(known, column):
+        for steps in _runs_of_steps(scenario, known, column):
             path = known.hexes[[steps[0] - 1, *steps], column]
             is_whole = (scenario.board.distance(path[:-1], path[1:]) == 1).all()
-            if is_whole and path[0] != path[-1]:
+            if is_whole and len(set(path.tolist())) == len(path):
                 moves.append(Move(column, int(steps[0]) - 1, int(steps[-1]), path.tolist()))
     return moves
 
 
-def _runs_of_steps(known: Course, column: int) -> Iterator[np.ndarray]:
+def _runs_of_steps(scenario: Scenario, known: Course, column: int) -> Iterator[np.ndarray]:
     """The steps at which a piece enters a hex under its own power, split where a move ends."""
     hexes, rides = known.hexes[:, column], known.carrier[:, column] >= 0
     walks = (hexes[1:] != hexes[:-1]) & (hexes[1:] >= 0) & (hexes[:-1] >= 0) & ~rides[1:] & ~rides[:-1]
@@ -112,7 +112,8 @@ def _runs_of_steps(known: Course, column: int) -> Iterator[np.ndarray]:
         return
     load = (known.carrier == column).sum(axis=1)
     fired = known.stop_at[known.shots[known.shots[:, 1] == column, 0]]
-    halts = np.sort(np.concatenate([fired, np.flatnonzero(np.diff(load)) + 1]))
+    leaves_objective = steps[np.isin(hexes[steps - 1], scenario.objective_hexes)]
+    halts = np.sort(np.concatenate([fired, leaves_objective, np.flatnonzero(np.diff(load)) + 1]))
     halts_so_far = np.searchsorted(halts, steps, side="right")
     ends = (np.diff(halts_so_far) > 0) | (np.diff(known.stage[steps]) > 0)
     yield from np.split(steps, np.flatnonzero(ends) + 1)

@@ -15,6 +15,8 @@ MOST_UNUSUAL = 4  # posts that are told as differences
 LEAST_GAMES = 3  # with fewer, nothing is called a difference
 UNLIKELY = 0.05  # a difference is told if chance would give one so large less often than this
 NEAR = 1  # hexes; two games agree on a piece if it is this close in both
+PREDICTABLE = 0.6  # the share of pieces on which two games agree
+HABIT = 0.08  # how much better a player's own games must agree than other players' do
 MOST_COMPARED = 24  # games, for predictability
 
 
@@ -136,25 +138,33 @@ def traits(seat: Seat, plays: Sequence[Play], others: Sequence[Play]) -> list[di
     return found
 
 
-def _agreement(seat: Seat, first: Sequence[Play], second: Sequence[Play]) -> float | None:
-    """Over all pairs of different games and all moves: how often a piece has a twin near it in the other game."""
+def _agreement(seat: Seat, first: Sequence[Play], second: Sequence[Play], moves: slice) -> float | None:
+    """Over all pairs of different games, and those `moves`: how often a piece has a twin near it in the other game."""
     near = compared = 0
     for play in first:
         if rest := [each for each in second if each is not play]:
-            gaps = seat.gaps([play], rest, slice(None))
+            gaps = seat.gaps([play], rest, moves)
             near, compared = near + int((gaps <= NEAR).sum()), compared + int(np.isfinite(gaps).sum())
     return near / compared if compared else None
+
+
+def _verdict(own: float, baseline: float | None) -> str:
+    if own >= PREDICTABLE:
+        return "predictable"
+    return "has habits" if baseline is not None and own >= baseline + HABIT else "varied"
 
 
 def predictability(seat: Seat, plays: Sequence[Play], others: Sequence[Play]) -> dict[str, Any]:
     """How well one of the player's games foretells another, and how well another player's game would."""
     plays, others = spread(plays, MOST_COMPARED), spread(others, 3 * MOST_COMPARED)
-    own, baseline = _agreement(seat, plays, plays), _agreement(seat, plays, others)
-    if own is None:
-        text = "It takes two games to tell whether a player repeats themselves."
-    else:
-        text = f"A piece ends a move within a hex of where it did in another of their games {own:.0%} of the time."
-    if own is not None and baseline is not None:
-        verdict = "Very predictable" if own >= 0.6 else "Has habits" if own >= baseline + 0.08 else "Hard to read"
-        text = f"{verdict}. {text} Going by another player's game, that is {baseline:.0%}."
-    return {"own_games": own, "others_games": baseline, "text": text}
+    found: dict[str, Any] = {}
+    sentences = []
+    for phase, moves in (("opening", slice(seat.opening)), ("later", slice(seat.opening, None))):
+        own, baseline = _agreement(seat, plays, plays, moves), _agreement(seat, plays, others, moves)
+        found[phase] = {"own_games": own, "others_games": baseline}
+        if own is not None:
+            by_others = "" if baseline is None else f" (another player's game: {baseline:.0%})"
+            sentences.append(f"{phase.capitalize()}: {_verdict(own, baseline)}, {own:.0%}{by_others}.")
+    meaning = "That is how often one of their games tells, to within a hex, where a piece ends a move in another."
+    found["text"] = "\n".join([*sentences, meaning]) if sentences else "It takes two games to tell."
+    return found
