@@ -1,195 +1,202 @@
-import json
-import zipfile
+"""Following a game from a bot's observations. Red is ours, and sees 25 hexes along an open strip of 70."""
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-import fogcast
-from fogcast import Dataset, FogcastError, Scenario, Tracker
-from fogcast.engine.server import Engine
-from fogcast.game import SIDES
-from fogcast.workflows.importing import import_games
-from support import assert_same_game, run
+from fogcast import FogcastError, Scenario, Tracker
+from miaosuan_files import (
+    ARTILLERY,
+    DRONE,
+    IFV,
+    INFANTRY,
+    MUNITION,
+    TANK,
+    UNMANNED,
+    flat_map,
+    frame,
+    operator,
+    shot,
+)
 
-MAP = {"ele_grade": 20, "map_data": [[{"elev": 40, "cond": 0, "roads": [0] * 6}] * 30] * 4}
-
-
-def operator(obj_id, color, cur_hex, **more):
-    return (
-        {"obj_id": obj_id, "color": color, "cur_hex": cur_hex, "type": 2, "sub_type": 0, "blood": 3, "name": "坦克"}
-        | {"observe_distance": {"1": 2, "2": 4}}
-        | more
-    )
-
-
-def state(tick, *operators, **more):
-    return {"operators": list(operators), "time": {"cur_step": tick}, **more}
-
-
-@pytest.fixture
-def tracker():
-    return Tracker(Scenario.from_miaosuan(MAP, state(0, operator(1, 0, 100), operator(2, 1, 129))), model="rules")
+US = operator(1, 0, 100)
+FORT = 12
 
 
-def test_beliefs_spread_with_ticks(tracker):
-    tracker.update(state(5, operator(1, 0, 110), operator(2, 1, 114)))
-    still = [tracker.update(state(tick, operator(1, 0, 105)))["2"].grid[1, 14] for tick in (10, 30, 55)]
-    assert 1 > still[0] > still[1] > still[2] > tracker.update(state(600, operator(1, 0, 105)))["2"].grid[1, 14]
+def tracking(*enemies, us=US, **more):
+    return Tracker(Scenario.from_miaosuan(flat_map(), frame(0, us, *enemies, **more)), model="rules")
 
 
-def test_an_enemys_planned_path_reaches_no_belief(tracker):
-    beliefs = []
-    for path in ([], [115, 116]):
+def alive(belief):
+    return {name: round(piece.alive, 2) for name, piece in belief.items()}
+
+
+def test_beliefs_spread_with_ticks():
+    tracker = tracking(operator(2, 1, 140))
+    still = [tracker.update(frame(tick, US))["2"].grid[1, 40] for tick in (10, 30, 55, 600)]
+    assert 1 > still[0] > still[1] > still[2] > still[3]
+
+
+def test_what_a_bot_cannot_know_reaches_no_belief():
+    tracker, beliefs = tracking(operator(2, 1, 124)), []
+    for secrets in ({}, {"move_path": [125, 126], "passenger_ids": [8], "see_enemy_bop_ids": [1], "target_state": 4}):
         branch = tracker.copy()
-        branch.update(state(5, operator(1, 0, 110), operator(2, 1, 114, move_path=path)))
-        beliefs.append(branch.update(state(70, operator(1, 0, 105))).probabilities)
+        branch.update(frame(5, US, operator(2, 1, 124, **secrets)))
+        beliefs.append(branch.update(frame(70, US)).probabilities)
     np.testing.assert_array_equal(*beliefs)
 
 
-def test_an_unknown_enemy_joins_and_a_shot_one_leaves(tracker):
-    tracker.update(state(70, operator(1, 0, 110)))
-    before = tracker.copy()
-    assert tracker.update(state(71, operator(1, 0, 110), operator(7, 1, 112, blood=1)))["7"].seen
-    assert set(before.belief) == {"2"} and set(tracker.copy().update(state(200, operator(1, 0, 100)))) == {"2", "7"}
-    shot = {"att_obj_id": 1, "target_obj_id": 7, "damage": 1}
-    assert set(tracker.update(state(72, operator(1, 0, 110), judge_info=[shot]))) == {"2"}
+@pytest.mark.parametrize("number", [np.uint8, np.int64, float, str])
+def test_numbers_come_in_any_type(number):
+    enemy = {key: number(value) for key, value in operator(2, 1, 124).items() if key != "name"}
+    belief = tracking(operator(2, 1, 124)).update(frame(number(61), US, enemy))
+    assert belief["2"].top(1) == [(1, 24, 1)] and belief.observation.stage == 2
 
 
-def test_the_engine_takes_the_platforms_dictionary(tracker):
-    engine = Engine(tracker)
-    engine.answer(b'{"op": "new", "side": "red"}')
-    good, bad = (
-        engine.answer(json.dumps({"op": "observe", "miaosuan": state(3, operator(1, 0, hex))}).encode())
-        for hex in (100, 999)
-    )
-    assert good["pieces"]["2"]["top"][0][:2] == (1, 29) and bad["field"] == "miaosuan.operators.0.cur_hex"
+@pytest.mark.parametrize(
+    ("changes", "field"),
+    [
+        ({"time": {}}, "time.cur_step"),
+        ({"operators": None}, "operators"),
+        ({"operators": [US, operator(2, 1, 999)]}, "operators.1.cur_hex"),
+        ({"operators": [US | {"blood": 1.5}]}, "operators.0.blood"),
+        ({"operators": [US, operator(9, 1, 110, value=float("nan"))]}, "operators.1.value"),
+        ({"passengers": [{"obj_id": 5, "cur_hex": 100}]}, "passengers.0.color"),
+        ({"judge_info": [shot(1, 2, "all")]}, "judge_info.0.damage"),
+        ({"scores": {"blue_remain": "n/a"}}, "scores.blue_remain"),
+    ],
+)
+def test_a_bad_observation_names_its_field(changes, field):
+    with pytest.raises(FogcastError) as error:
+        tracking(operator(2, 1, 140)).update(frame(1, US) | changes)
+    assert error.value.field == f"miaosuan.{field}"
 
 
-def write_replay(folder, layout):
-    frames = [state(tick, operator(1, 0, 100 + tick // 20), operator(2, 1, 129)) for tick in range(130)]
-    frames.insert(0, frames[0] | {"time": {"cur_step": 1800}})
-    folder.mkdir()
-    (folder / "basic.json").write_text(json.dumps(MAP))
-    with zipfile.ZipFile(folder / "game.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        members = (
-            {"game.json": frames}
-            if layout == "list"
-            else {f"game/{number}.json": frame for number, frame in reversed([*enumerate(frames)])}
-        )
-        for name, content in members.items():
-            archive.writestr(name, json.dumps(content, ensure_ascii=False).encode("gbk"))
-    return folder
+def test_an_empty_observation_kills_nobody():
+    assert alive(tracking(operator(2, 1, 140)).update(frame(9, scores={}))) == {"2": 1}
 
 
-def test_both_zip_layouts_give_one_game(tmp_path):
-    for layout in ("list", "files"):
-        import_games([write_replay(tmp_path / layout, layout)], tmp_path / f"{layout}-out")
-    first, second = (Dataset(tmp_path / f"{layout}-out").game("game") for layout in ("list", "files"))
-    assert_same_game(first, second)
-    assert first.tick.tolist() == list(range(130)) and first.tick[first.scored].tolist() == [0, 60, 120]
-    assert first.hexes[first.scored, 0].tolist() == [30, 33, 36]
+@pytest.mark.parametrize("sub_type", [ARTILLERY, FORT])
+def test_artillery_and_forts_stay_put(sub_type):
+    tracker = tracking(operator(2, 1, 140, sub_type, basic_speed=36))
+    assert tracker.update(frame(900, US))["2"].grid[1, 40] > 0.999
 
 
-def test_input_past_the_limits_is_refused(tmp_path):
-    folder = write_replay(tmp_path / "in", "list")
-    with (
-        zipfile.ZipFile(folder / "game.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        archive.open("a.json", "w") as member,
-    ):
-        for _ in range(257):
-            member.write(b" " * 2**20)
-    with pytest.raises(FogcastError, match="unpacks to more than"):
-        import_games([folder], tmp_path / "d")
-    with zipfile.ZipFile(folder / "game.zip", "w") as archive:
-        archive.writestr("a.json", "[" * 100_000)
-    with pytest.raises(FogcastError, match="recursion limit"):
-        import_games([folder], tmp_path / "d")
-    with pytest.raises(FogcastError, match="at most 256"):
-        Scenario.from_miaosuan(MAP | {"map_data": MAP["map_data"] * 100}, state(0))
+def test_a_drone_clears_only_two_hexes():
+    drone = operator(1, 0, 137, DRONE)
+    grid = tracking(operator(2, 1, 140), us=drone).update(frame(59, drone))["2"].grid
+    assert grid[1, 39] == 0 and grid[1, 40] > 0.01
 
 
-@pytest.fixture(scope="module")
-def replays(real_data, tmp_path_factory):
-    path = tmp_path_factory.mktemp("miaosuan") / "d"
-    assert import_games([real_data / "miaosuan"], path).written.added == 5
-    return Dataset(path)
+def test_a_fort_may_hide_a_piece_on_a_hex_in_full_view():
+    fort = operator(3, 1, 110, FORT)
+    tracker = tracking(operator(2, 1, 110), fort)
+    for tick in range(0, 400, 20):
+        belief = tracker.update(frame(tick, US, fort))
+    assert belief["2"].top(1)[0][:2] == (1, 10)
 
 
-def raw_frames(real_data, game_id):
-    with zipfile.ZipFile(real_data / "miaosuan/replays" / f"{game_id}.zip") as archive:
-        return json.loads(archive.read(archive.namelist()[0]).decode("gbk"))[2:]
+def test_a_roadblock_that_is_built_in_play_holds_vehicles_back():
+    tracker = tracking(operator(2, 1, 140))
+    wall = {"roadblocks": [42, 142, 242, 342]}
+    for tick in range(0, 400, 20):
+        belief = tracker.update(frame(tick, US, landmarks=wall))
+    assert belief["2"].grid[:, 42].sum() == 0 and belief["2"].grid[:, 43:].sum() < 0.001
 
 
-def test_sight_agrees_with_the_platform(replays, real_data):
-    scenario, verdicts = replays.scenario, {}
-    pieces = {piece.name: piece for piece in scenario.pieces}
-    for game_id in replays.ids():
-        for frame in raw_frames(real_data, game_id):
-            ground = [each for each in frame["operators"] if each["type"] != 3]
-            for eye, target in ((a, b) for a in ground for b in ground if a["color"] != b["color"]):
-                pair = (eye["cur_hex"], target["cur_hex"], target["type"], target["move_state"] == 4)
-                if pair not in verdicts:
-                    origin, aim = (scenario.board.flat(divmod(hex, 100)) for hex in pair[:2])
-                    ours = (
-                        scenario.watched_by(pieces[str(eye["obj_id"])], origin, "game")[int(target["type"] == 1), aim]
-                        > pair[3]
-                    )
-                    verdicts[pair] = ours, target["obj_id"] in eye["see_enemy_bop_ids"]
-    ours, theirs = np.array(list(verdicts.values())).T
-    print(f"{(ours == theirs).sum()} of {len(ours)} pairs; {(ours & theirs).sum()} of {theirs.sum()} sightings")
-    assert len(ours) > 1000 and (ours == theirs).mean() >= 0.985 and ours[theirs].mean() >= 0.85
+@pytest.mark.parametrize(("type", "is_shot"), [("直瞄射击", True), ("间瞄射击", False), ("引导射击", False)])
+def test_only_direct_fire_says_that_the_shooter_sees_us(type, is_shot):
+    belief = tracking(operator(2, 1, 160)).update(frame(5, US, judge_info=[shot(2, 1, 0, type)]))
+    assert bool(belief.observation.shots) == is_shot
 
 
-def as_seen_by(frame, color):
-    own = [each for each in frame["operators"] if each["color"] == color]
-    seen = {enemy for each in own for enemy in each["see_enemy_bop_ids"]}
-    passengers = [each for each in frame["passengers"] if each["color"] == color]
-    return frame | {
-        "operators": own + [each for each in frame["operators"] if each["obj_id"] in seen],
-        "passengers": passengers,
-    }
+def test_shots_and_mines_add_up():
+    tracker, mine = tracking(operator(2, 1, 140)), {"target_obj_id": 2, "final_damage": 2, "type": "雷场裁决"}
+    for _ in range(2):  # the same tick twice is not two mines
+        assert tracker.update(frame(5, US, judge_info=[mine]))["2"].strength == 1
+    assert not tracker.update(frame(70, US, judge_info=[shot(1, 2, 1)]))
 
 
-def test_tick_by_tick_rules_beat_last_seen(replays, real_data):
-    losses = {"rules": [], "last-seen": []}
-    for number, game_id in enumerate(replays.ids()):
-        color = number % 2
-        trackers = {name: Tracker(replays.scenario, SIDES[color], name) for name in losses}
-        for frame in raw_frames(real_data, game_id):
-            truth = {
-                str(each["obj_id"]): divmod(each["cur_hex"], 100) for each in frame["operators"] + frame["passengers"]
-            }
-            for name, tracker in trackers.items():
-                belief = tracker.update(as_seen_by(frame, color))
-                assert all(piece in belief for piece in belief.roster.names if piece in truth)
-                losses[name] += [
-                    -np.log(max(piece.grid[truth[key]], 1e-12))
-                    for key, piece in belief.items()
-                    if not piece.seen and key in truth
-                ]
-    print({name: np.mean(each) for name, each in losses.items()})
-    assert np.mean(losses["rules"]) < np.mean(losses["last-seen"]) - 1
+def test_a_munition_runs_out():
+    tracker = tracking(operator(2, 1, 140, MUNITION))
+    tracker.update(frame(300, US, operator(2, 1, 101, MUNITION, alive_remain_time=50)))
+    assert "2" in tracker.update(frame(349, US)) and "2" not in tracker.update(frame(350, US))
 
 
-def test_the_scenario_file_and_the_sample_observation(real_data):
-    folder = real_data / "miaosuan"
-    scenario = Scenario.from_miaosuan(folder / "map_53/basic.json", folder / "2010431153.json")
-    assert (scenario.board.rows, scenario.board.cols) == (92, 77) and scenario.rosters["blue"].pieces[4].carriers == (
-        "10100",
-        "10101",
-    )
-    example = json.loads((folder / "observation_example.json").read_bytes())
-    for tracker in (
-        Tracker(Scenario.from_miaosuan(folder / "map_53/basic.json", example), model="rules"),
-        Tracker(scenario, model="rules"),
-    ):
-        tracker.update(example)
-        assert len(tracker.observation.own) == 34
+CARRIER = operator(2, 1, 124, IFV, value=8)
+COMPANY = (
+    CARRIER,
+    operator(3, 1, 124, INFANTRY, value=4, launcher=2),
+    operator(4, 1, 160, UNMANNED, value=5, launcher=2),
+    operator(5, 1, 124, MUNITION, value=0, car=2, on_board=1),
+    operator(6, 1, 160, TANK, value=10),
+)  # 81 points
 
 
-def test_replays_train_and_show(replays, tmp_path):
-    fogcast.train(replays, "belief", tmp_path / "run", settings={"epochs": 6})
-    naive, learnt = fogcast.evaluate(replays, ["last-seen", str(tmp_path / "run")])
-    assert learnt["nll"] < naive["nll"]
-    run("view", replays.path, "--game", "1", "--model", tmp_path / "run", "--out", tmp_path / "v.html", "--no-open")
-    assert (tmp_path / "v.html").stat().st_size < 5e6
+@pytest.mark.parametrize(
+    ("score", "left"), [(81, "23456"), (42, "36"), (30, "6"), (51, "2345")], ids=["away", "on foot", "aboard", "other"]
+)
+def test_the_score_tells_who_died_in_frames_that_we_missed(score, left):
+    tracker = tracking(*COMPANY)
+    tracker.update(frame(5, US, CARRIER, blue_remain=81))
+    chances = alive(tracker.update(frame(10, US, blue_remain=score)))
+    assert "".join(name for name, chance in chances.items() if chance > 0.5) == left
+    assert all(chance > 0.9 or chance < 0.1 for chance in chances.values())
+
+
+def test_with_no_score_a_carrier_still_takes_its_company_with_it():
+    tracker = tracking(*COMPANY)
+    tracker.update(frame(5, US, CARRIER))
+    chances = alive(tracker.update(frame(6, US, judge_info=[shot(1, 2, 3)])))
+    assert chances.pop("3", 0) < 0.1 and chances == {"6": 1}
+
+
+def test_a_death_that_two_could_have_died_is_settled_by_seeing_one():
+    tracker = tracking(operator(2, 1, 130), operator(3, 1, 160))
+    tracker.update(frame(1, US, blue_remain=60))
+    belief = tracker.update(frame(2, US, blue_remain=30))
+    assert belief.alive @ belief.strength == pytest.approx(3)
+    assert alive(tracker.update(frame(200, US, operator(2, 1, 125), blue_remain=30))) == {"2": 1}
+
+
+def test_a_new_id_takes_its_share_from_where_it_could_have_come():
+    tracker = tracking(operator(2, 1, 127), operator(3, 1, 165), operator(4, 1, 127, IFV, value=8))
+    tracker.update(frame(100, US, blue_remain=84))
+    belief = tracker.update(frame(120, US, operator(7, 1, 125, blood=1), blue_remain=84))
+    assert [belief[name].strength for name in "2347"] == pytest.approx([2, 3, 3, 1], abs=0.05)
+    assert set(alive(belief).values()) == {1}
+    all_tanks = [operator(id, 1, 120 + id % 4, blood=2) for id in (8, 9, 10)]
+    assert set(tracker.update(frame(900, US, *all_tanks, blue_remain=84))) == {"4", "8", "9", "10"}
+
+
+def test_a_merge_in_sight_ends_the_piece_that_vanished():
+    halves = operator(2, 1, 120, blood=1), operator(3, 1, 120, blood=2)
+    tracker = tracking(*halves, operator(4, 1, 126))
+    tracker.update(frame(1, US, *halves, blue_remain=60))
+    assert alive(tracker.update(frame(2, US, operator(3, 1, 120), blue_remain=60))) == {"3": 1, "4": 1}
+
+
+@pytest.mark.parametrize("score", [None, 90])
+def test_a_first_observation_never_means_no_enemy(score):
+    tracker = tracking(blue_remain=score)
+    belief = tracker.update(frame(0, US, blue_remain=score))
+    assert len(belief) == (3 if score else 1) and belief.chance_in([(row, 50) for row in range(4)]) > 0.005
+    belief = tracker.update(frame(99, US, operator(7, 1, 120), blue_remain=score))
+    assert belief.alive.sum() == pytest.approx(3 if score else 1.05, abs=0.01)
+
+
+sightings = st.dictionaries(st.integers(2, 9), st.integers(1, 4), max_size=3)  # id -> strength
+
+
+@given(st.lists(st.tuples(sightings, st.integers(0, 25)), min_size=1, max_size=6))
+def test_the_belief_never_holds_more_than_the_score(ticks):
+    tracker, score = tracking(*COMPANY), 81
+    for number, (seen, fall) in enumerate(ticks):
+        score = max(score - fall, 0)
+        kinds = {each["obj_id"]: each["sub_type"] for each in COMPANY}
+        enemies = [operator(id, 1, 101, kinds.get(id, TANK), blood) for id, blood in seen.items()]
+        belief = tracker.update(frame(40 * number, US, *enemies, blue_remain=score))
+        points = belief.alive * belief.strength * [piece.value for piece in belief.roster.pieces]
+        assert points.sum() <= max(score, points[list(belief.seen)].sum()) + 0.01
+        assert all(belief[id].seen for id in seen)

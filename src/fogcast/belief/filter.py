@@ -17,6 +17,7 @@ from .belief import Belief
 from .estimate import Estimate, Move, Ride
 from .evidence import claims_on, conditioned, ride_at_sighting
 from .knowledge import Knowledge, Perspective
+from .ledger import Ledger
 from .placing import first_estimate, grown, unforeseen
 from .walk import Walk
 
@@ -41,6 +42,7 @@ class Stage(Generic[Opponent, Inputs]):
 class FilterState(NamedTuple):
     now: Knowledge
     stage: Stage
+    ledger: Ledger | None = None  # kept only where pieces split, or the score or wounds are told
 
 
 class Filter(ABC, Generic[Opponent, Inputs]):
@@ -67,6 +69,14 @@ class Filter(ABC, Generic[Opponent, Inputs]):
         return self._begin(nothing, Stage(first_estimate(nothing.perspective), nothing, self.meet(side, history)))
 
     def update(self, state: FilterState, observation: Observation) -> FilterState:
+        after = self._observed(state, observation)
+        if not (state.ledger or self.scenario.splitting or observation.wounds or observation.remaining is not None):
+            return after
+        ledger = state.ledger or Ledger.first(state.now)
+        expected = partial(self._expected, state)
+        return after._replace(ledger=ledger.noted(state.now, after.now, expected))
+
+    def _observed(self, state: FilterState, observation: Observation) -> FilterState:
         if observation.stage > state.now.stage:
             state = self._wait(state, observation.stage - 1)
             return self._cross(state, state.now.note(observation))
@@ -86,7 +96,8 @@ class Filter(ABC, Generic[Opponent, Inputs]):
         perspective = Perspective(scenario, old.side, old.sight)
         before = state.stage.before._replace(perspective=perspective)
         stage = Stage(grown(state.stage.start, perspective), before, state.stage.opponent)
-        return larger, larger._begin(state.now._replace(perspective=perspective), stage)
+        adopted = larger._begin(state.now._replace(perspective=perspective), stage)
+        return larger, adopted._replace(ledger=state.ledger and state.ledger.grown(perspective))
 
     def _begin(self, now: Knowledge, stage: Stage) -> FilterState:
         if now.enemy_moves:
@@ -141,17 +152,23 @@ class Filter(ABC, Generic[Opponent, Inputs]):
         return replace(estimate, alone=normalised(np.maximum(alone, 0)))
 
     def belief(self, state: FilterState) -> Belief:
-        now = state.now
-        prior = self._under_way(state, now.observation.tick) if now.enemy_moves else state.stage.start
-        return self._belief_from(conditioned(prior, now), now, now.stage)
+        return self._belief_from(conditioned(self._expected(state), state.now), state, state.now.stage)
 
-    def _belief_from(self, estimate: Estimate, now: Knowledge, stage: int, forecast: bool = False) -> Belief:
+    def _expected(self, state: FilterState) -> Estimate:
+        """At the latest observation, before what that showed."""
+        now = state.now
+        return self._under_way(state, now.observation.tick) if now.enemy_moves else state.stage.start
+
+    def _belief_from(self, estimate: Estimate, latest: FilterState, stage: int, forecast: bool = False) -> Belief:
+        now = latest.now
         perspective, dead = now.perspective, now.dead()
         alive, strength, later = estimate.alive.copy(), np.empty(len(estimate.alive)), now._replace(stage=stage)
         for piece, spec in enumerate(perspective.enemy.pieces):
             strength[piece] = max(now.strength.get(piece, spec.strength), 0)
             if piece in dead or not later.has_entered(piece):
                 alive[piece] = 0
+        if latest.ledger:
+            alive, strength = latest.ledger.chances(later, estimate.alive), latest.ledger.strength
         floor = unforeseen(perspective, perspective.blind if forecast else now.searched)
         return Belief(
             self.scenario, perspective.side, now.observation, estimate.places, perspective.sight, forecast,
@@ -181,8 +198,9 @@ class Filter(ABC, Generic[Opponent, Inputs]):
     def forecast(self, state: FilterState, stages: int = 1, ticks: int | None = None) -> Belief:
         """Where each enemy will be when its `stages` next moves, the present one included, have ended.
 
-        In real time it looks so many stages' ticks past the latest observation, or `ticks`. The game's end is the limit.
+        In real time it looks so many stages' ticks, or `ticks`, past the latest observation, up to the game's end.
         """
+        present_state = state
         latest, last_stage, span = state.now, self.scenario.stages, self.scenario.ticks_per_stage
         if stages < 1:
             raise fault("stages", f"{stages} is not 1 or more")
@@ -197,12 +215,12 @@ class Filter(ABC, Generic[Opponent, Inputs]):
             state = self._wait(state, self.scenario.stage_of(tick))
             if state.now.enemy_moves:
                 estimate = _less_the_dead(self._under_way(state, tick, is_forecast=True), state.now)
-                return self._belief_from(estimate, latest, state.now.stage, forecast=True)
+                return self._belief_from(estimate, present_state, state.now.stage, forecast=True)
         else:
             moving = [each for each in range(latest.stage, last_stage + 1) if latest.perspective.enemy_moves(each)]
             state = self._wait(state, moving[:stages][-1] + 1 if moving else latest.stage)
         reached = max(state.now.stage - (span is None), latest.stage)
-        return self._belief_from(conditioned(state.stage.start, state.now), latest, reached, forecast=True)
+        return self._belief_from(conditioned(state.stage.start, state.now), present_state, reached, forecast=True)
 
 
 def _is_news(earlier: Knowledge, now: Knowledge) -> bool:

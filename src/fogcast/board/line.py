@@ -1,6 +1,6 @@
 """Lines of sight."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -20,26 +20,37 @@ OUTLINES = {
     "narrow": (np.array([(0.5, 0.0), (0.25, 3**0.5 / 4)]), np.array([-1e-4, -2e-4])),
 }
 TOLERANCE = 1e-6
+RINGS_A_BAND = 7
 GRAZE = 0.13  # in hexes: a line that misses an outline by less may be blocked on the platform
 
 
 class Crossings(NamedTuple):
     """For each cell of a disc, some of the cells on the way to it."""
 
-    cells: np.ndarray  # [pairs] index of a cell, grouped by target
-    starts: np.ndarray  # [cells] where each target's group begins
+    # Each [depth, targets], for some neighbouring rings. Short columns are padded with the observer's own cell, which
+    # never blocks. A maximum down such columns is quicker than one over ragged groups.
+    bands: list[np.ndarray]
 
     @classmethod
     def of(cls, rings: list[np.ndarray]) -> "Crossings":
         """From each ring's [targets, nearer cells] bool."""
-        for met in rings:
-            met[:, 0] = True  # the observer's own cell heads every group, so that none is empty; it never blocks
-        sizes = np.concatenate([met.sum(axis=1) for met in rings])
-        return cls(np.concatenate([met.nonzero()[1] for met in rings]), np.cumsum(sizes) - sizes)
+        bands = []
+        for first in range(0, len(rings), RINGS_A_BAND):
+            columns = [met.nonzero()[0] for ring in rings[first : first + RINGS_A_BAND] for met in ring]
+            band = np.zeros((max(1, *map(len, columns)), len(columns)), np.intp)
+            for target, cells in enumerate(columns):
+                band[: len(cells), target] = cells
+            bands.append(band)
+        return cls(bands)
 
-    def steepest(self, slopes: np.ndarray) -> np.ndarray:
-        """[cells] the greatest of `slopes` on the way to each."""
-        return np.maximum.reduceat(slopes.take(self.cells), self.starts)
+    def steepest(self, slopes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """[cells] the greatest slope on the way to each, in that one of `slopes` [eyes, cells] that `rows` names."""
+        offsets, steepest, done = rows * slopes.shape[1], [], 0
+        for band in self.bands:
+            cells = band + offsets[done : done + band.shape[1]] if len(slopes) > 1 else band
+            steepest.append(slopes.take(cells).max(axis=0))
+            done += band.shape[1]
+        return np.concatenate(steepest)
 
 
 class Disc(NamedTuple):
@@ -53,11 +64,23 @@ class Disc(NamedTuple):
 
 
 @cache
-def disc(radius: int, outline: Outline) -> Disc:
+def _offsets(radius: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Lines, qs and distance of the cells within `radius`, nearest first."""
     lines, qs = np.mgrid[-radius : radius + 1, -radius : radius + 1].reshape(2, -1)
     distance = axial_length(lines, qs)
     order = np.argsort(distance, kind="stable")[: np.count_nonzero(distance <= radius)]
-    lines, qs, distance = lines[order], qs[order], distance[order]
+    return lines[order].astype(np.int32), qs[order].astype(np.int32), distance[order]
+
+
+def within(board: Board, origin: int, radius: int) -> tuple[np.ndarray, np.ndarray]:
+    """The flat hexes within `radius` of `origin`, nearest first, and their distances."""
+    hexes, distance = _relief(board, origin, radius)[0], _offsets(radius)[2]
+    return hexes[hexes >= 0], distance[hexes >= 0]
+
+
+@cache
+def disc(radius: int, outline: Outline) -> Disc:
+    lines, qs, distance = _offsets(radius)
     points = np.stack([qs + lines / 2, lines * LINE_PITCH], axis=1)
     corners, shift = OUTLINES[outline]
     crossed, grazed = [np.ones((1, 1), bool)], [np.ones((1, 1), bool)]
@@ -74,7 +97,7 @@ def disc(radius: int, outline: Outline) -> Disc:
 
 
 class Lines(NamedTuple):
-    """The clear lines from one hex."""
+    """The clear lines from one hex, the shortest first."""
 
     hexes: np.ndarray  # [clear] flat
     distance: np.ndarray  # [clear]
@@ -84,30 +107,36 @@ class Lines(NamedTuple):
         return Lines(self.hexes[kept], self.distance[kept], self.sure[kept])
 
 
+@lru_cache(4)
+def _relief(board: Board, origin: int, radius: int) -> tuple[np.ndarray, ...]:
+    """Each [cells]: the flat hex or OFF_BOARD, its rise over `origin`, and that of its top.
+
+    It is kept a moment, since a look at the ground is followed by one at the sky.
+    """
+    lines, qs, _ = _offsets(radius)
+    hexes = board.shifted(origin, lines, qs).astype(np.intp)
+    rise = (board.height.take(hexes) - board.height[origin]).astype(np.float32)
+    top = np.where(hexes >= 0, rise + board.cover.take(hexes), np.float32(-np.inf))
+    top[0] = -np.inf
+    return hexes, rise, top
+
+
 def trace(
     board: Board, origin: int, radius: int, outline: Outline, heights: tuple[float, float] = (0, 0), doubt: bool = False
 ) -> Lines:
     """`heights` are the steps above the ground at the near end and at the far end. With no `doubt`, all are sure."""
     cells = disc(radius, outline)
-    hexes = board.shifted(origin, cells.lines, cells.qs)
-    on_board = hexes >= 0
-    rise = (board.height.take(hexes) - board.height[origin]).astype(np.float32)
-    top = np.where(on_board, rise + board.cover.take(hexes), np.float32(-np.inf))
-    top[0] = -np.inf
+    hexes, rise, top = _relief(board, origin, radius)
     run = np.maximum(cells.distance, 1).astype(np.float32)
-    eye, far = heights
-    if eye or far:
-        looks = [(eye, rise + far, on_board)]
+    near, far = heights
+    if near or far:
+        eyes, which, aim = [near], np.zeros(len(hexes), np.intp), rise + np.float32(far - near)
     else:
         # The higher end gains a step: the observer when it looks down, the target when it looks up.
-        looks = [(0, rise + (rise > 0), on_board & (rise >= 0)), (1, rise, on_board & (rise < 0))]
-    clear, sure = np.zeros(len(hexes), bool), np.full(len(hexes), not doubt)
-    for eye, aim, targets in looks:
-        if targets.any():
-            slopes, allowed = (top - eye) / run, (aim - eye) / run + TOLERANCE
-            clear |= targets & (cells.crossed.steepest(slopes) <= allowed)
-            if doubt:
-                sure |= targets & (cells.grazed.steepest(slopes) <= allowed)
+        eyes, which, aim = [0, 1], (rise < 0).astype(np.intp), rise + np.sign(rise)
+    slopes, allowed = (top - np.array(eyes, np.float32)[:, None]) / run, aim / run + TOLERANCE
+    clear = (hexes >= 0) & (cells.crossed.steepest(slopes, which) <= allowed)
+    sure = cells.grazed.steepest(slopes, which) <= allowed if doubt else clear
     return Lines(hexes[clear], cells.distance[clear], sure[clear])
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ..errors import require_length, require_within
-from .line import Lines, Outline, trace
+from .line import Lines, Outline, trace, within
 from .sight_table import SightTable
 from .terrain import Board
 
@@ -39,7 +39,7 @@ class Sight:
     altitude: float = 0  # height steps at which aircraft fly; with 0, nothing blocks their sight
     flying: tuple[str, ...] = ()  # classes that are seen at that altitude
     # These two stand in for a sight table, and do nothing where there is one.
-    doubtful_lines: bool = False  # whether a line that grazes an obstacle watches only UNLESS_CONCEALED
+    doubtful_lines: bool = False  # whether a line on the ground that grazes an obstacle watches only UNLESS_CONCEALED
     blind_rim: tuple[int, int] = (0, 0)  # so many of the first, and last, rows and columns neither see nor are seen
 
     def __post_init__(self) -> None:
@@ -67,6 +67,7 @@ class Vision:
         self.recorded = recorded or {}  # observer -> [classes, hexes] bool
         self.levels = lru_cache(CACHE_BYTES // (len(self.classes) * board.size))(self._levels)
         self.watchers = lru_cache(CACHE_BYTES // (4 * board.size))(self._watchers)
+        self._level_table = lru_cache(256)(self._tabulate)
         self._flies = np.isin(self.classes, sight.flying)  # [classes]
         self._exposed = np.isin(self.classes, sight.exposed_from_above)  # [classes]
         first, last = sight.blind_rim
@@ -78,14 +79,13 @@ class Vision:
         board, sight = self.board, self.sight
         if self.table is None and (sight.altitude or not origin_flies):
             heights = origin_flies * sight.altitude, others_fly * sight.altitude
-            lines = trace(board, origin, radius, sight.outline, heights, sight.doubtful_lines)
+            lines = trace(board, origin, radius, sight.outline, heights, sight.doubtful_lines and not any(heights))
             if any(sight.blind_rim):
                 return lines.where(self._within_rim[lines.hexes] & self._within_rim[origin])
             return lines
-        clear = board.exists if self.table is None else self.table.clear(origin, origin_flies, others_fly)
-        hexes = np.flatnonzero(clear)
-        distance = board.distance(origin, hexes)
-        return Lines(hexes, distance, np.ones(len(hexes), bool)).where(distance <= radius)
+        hexes, distance = within(board, origin, radius)
+        lines = Lines(hexes, distance, np.ones(len(hexes), bool))
+        return lines if self.table is None else lines.where(self.table.clear(origin, origin_flies, others_fly)[hexes])
 
     def _levels(
         self, observer: int, ranges: tuple[int, ...], airborne: bool, hideouts: tuple[int, ...] = ()
@@ -97,12 +97,16 @@ class Vision:
         levels = np.zeros((len(ranges), board.size), np.uint8)
         if board.row[observer] < sight.blind_rows:
             return levels
-        full = np.array(ranges, np.int8)
+        by_case = self._level_table(ranges)
         for flying in (False, True):
-            classes = np.flatnonzero((self._flies == flying) & (full != NEVER))
-            if len(classes):
-                lines = self._in_window(observer, self.lines(observer, int(full[classes].max()), airborne, flying))
-                levels[classes[:, None], lines.hexes] = self._along(lines, observer, airborne, classes, full[classes])
+            classes = [place for place, full in enumerate(ranges) if self._flies[place] == flying and full != NEVER]
+            if classes:
+                lines = self.lines(observer, max(ranges[place] for place in classes), airborne, flying)
+                lines = self._in_window(observer, lines)
+                cases = self._cases(lines, observer, airborne)
+                for place in classes:
+                    in_range = slice(lines.distance.searchsorted(ranges[place], "right"))
+                    levels[place][lines.hexes[in_range]] = by_case[place].take(cases[in_range])
         if hideouts:
             levels[:, hideouts] = np.minimum(levels[:, hideouts], UNLESS_CONCEALED)
         return levels
@@ -115,21 +119,26 @@ class Vision:
                 lines = lines.where((offset >= first) & (offset <= last))
         return lines
 
-    def _along(self, lines: Lines, observer: int, airborne: bool, classes: np.ndarray, full: np.ndarray) -> np.ndarray:
-        """[classes, lines] how well the far ends are watched, given each class's `full` range."""
+    def _cases(self, lines: Lines, observer: int, airborne: bool) -> np.ndarray:
+        """[lines] each one's place in a row of the level table."""
         board, sight = self.board, self.sight
         covered = {
-            "target": board.cover[lines.hexes],
+            "target": board.cover.take(lines.hexes),
             "observer": board.cover[observer] and not board.road[observer],  # as in the papers' masks
             "neither": 0,
         }[sight.halved_by_cover_at]
-        least = np.minimum(full, 1)[:, None]  # halving never takes a range below the neighbouring hexes
-        reach = np.maximum(full[:, None] >> covered, least)
-        lower = (board.height[lines.hexes] < board.height[observer]) | (airborne and sight.altitude > 0)
-        can_hide = ~(lower & self._exposed[classes, None]) & ~self._flies[classes, None]
-        concealed_reach = np.maximum(reach >> (can_hide & sight.concealment_halves), least)
-        distance = lines.distance.astype(np.int8)
-        return (distance <= reach).astype(np.uint8) + ((distance <= concealed_reach) & lines.sure)
+        lower = (board.height.take(lines.hexes) < board.height[observer]) | (airborne and sight.altitude > 0)
+        return lines.distance * 8 + covered * 4 + lower * 2 + lines.sure
+
+    def _tabulate(self, ranges: tuple[int, ...]) -> np.ndarray:
+        """[classes, cases] the level, by distance, cover, whether the target is lower, and whether the line is sure."""
+        distance, covered, lower, sure = np.indices((MAX_RANGE + 1, 2, 2, 2)).reshape(4, -1)
+        full = np.array(ranges)[:, None]
+        least = np.minimum(full, 1)  # halving never takes a range below the neighbouring hexes
+        reach = np.maximum(full >> covered, least)
+        can_hide = ~((lower > 0) & self._exposed[:, None]) & ~self._flies[:, None]
+        concealed_reach = np.maximum(reach >> (can_hide & self.sight.concealment_halves), least)
+        return (distance <= reach).astype(np.uint8) + ((distance <= concealed_reach) & (sure > 0))
 
     def _watchers(self, target: int, full_range: int, airborne: bool, target_flies: bool = False) -> np.ndarray:
         """[hexes] bool: where an observer with `full_range` would see an unconcealed piece on `target`.
