@@ -54,10 +54,10 @@ class Checkpoint:
                 for key in file.keys():  # noqa: SIM118 (not a dict)
                     group, _, name = key.partition("/")
                     groups[group][name] = file.get_tensor(key).clone()
-        except (OSError, SafetensorError) as error:
+        except (OSError, SafetensorError, AttributeError, KeyError, ValueError) as error:
             raise FogcastError(f"{self.path}: damaged ({error})") from None
         for name, value in self.recipe.items():
-            if saved["recipe"].get(name) != value:
+            if saved["recipe"].get(name, value) != value:  # an earlier release's run lacks the newer settings
                 raise FogcastError(
                     f"{self.path.parent} was started with {name}={saved['recipe'].get(name)}, not {value}; "
                     "resume it with the same arguments"
@@ -65,7 +65,10 @@ class Checkpoint:
         for name in self._PROGRESS:
             setattr(self, name, saved[name])
         self.best = groups["best"]
-        network.load_state_dict(groups["network"])
+        try:
+            network.load_state_dict(groups["network"])
+        except RuntimeError:
+            raise FogcastError(f"{self.path} is of another network than this one; train in a new folder") from None
         parameters, state = optimizer.param_groups[0]["params"], optimizer.state_dict()
         for key, each in groups["optimizer"].items():
             index, name = key.split("/")
