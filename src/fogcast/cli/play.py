@@ -31,6 +31,7 @@ def demo(
         f"How well each model placed the hidden pieces ({results[0]['targets']} targets)",
     )
     say("\nTop-k is how often the true hex was among the k likeliest. One game is a small sample.")
+    say("The replays are other simulated games on this map. They are only counted: nothing was trained on them.")
     show_file(path, no_open)
 
 
@@ -52,7 +53,7 @@ def view(
 
     options.check_outputs(force, out)
     opened = open_game(dataset, game, model, history, counted, trust_code)
-    note(opened.note)
+    note(opened.warning)
     show_file(write_page(opened, sight, out), no_open)
 
 
@@ -94,7 +95,7 @@ def predict(
 
     options.check_outputs(force, png, strip, export)
     opened = predicting.open_game(dataset, game, model, history, counted, trust_code)
-    note(opened.note)
+    note(opened.warning)
     seen_from = predicting.Predicting(opened, "red" if side == "red" else "blue", sight, piece)
     (moment,) = seen_from.moments([len(opened.game) - 1 if frame is None else frame])
     if as_json:

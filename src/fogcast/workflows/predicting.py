@@ -1,6 +1,6 @@
 """Beliefs at chosen moments of a recorded game, for tables and pictures."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from fogcast.errors import FogcastError, unknown
 from fogcast.files import atomic
 from fogcast.game import DESTROYED, SIDES, Game, Scenario, Side, observe, other
 from fogcast.registry import Model, load_model
+from fogcast.registry.choice import counted_ids
 
 STRIP_PANELS = 9
 COLUMNS = {
@@ -36,6 +37,7 @@ class OpenGame:
     game: Game
     model: Model
     histories: dict[Side, list[Game]]  # for each side, its player's earlier games
+    counted_games: Callable[[int], list[Game]] = lambda most: []  # reads at most so many, evenly spread
 
     @property
     def model_name(self) -> str:
@@ -47,10 +49,6 @@ class OpenGame:
         if self.model.learnt_from([self.game.id]):
             return f"{self.model_name} learnt from this game, so it does better here than on a new one."
         return None
-
-    @property
-    def note(self) -> str | None:
-        return self.warning or self.model.note
 
 
 def open_game(
@@ -69,7 +67,13 @@ def open_game(
     if history and not chosen.remembers:
         raise FogcastError(f"{chosen.name} cannot use a history; `belief` can")
     known = History(history, dataset.scenario) if history else None
-    return OpenGame(dataset.scenario, game, chosen, {side: known.before(game, side) if known else [] for side in SIDES})
+    histories = {side: known.before(game, side) if known else [] for side in SIDES}
+    ids = counted_ids(dataset, counted, others) if chosen.counted else []
+
+    def counted_games(most: int) -> list[Game]:
+        return list(dataset.read(counted_ids(dataset, most, ids)))
+
+    return OpenGame(dataset.scenario, game, chosen, histories, counted_games)
 
 
 class Predicting:

@@ -7,9 +7,12 @@ from fogcast.files import write_text
 from fogcast.game import SIDES, other
 from fogcast.model.win import WinChance
 from fogcast.render.names import plural
+from fogcast.render.replay.economy import Economy
 from fogcast.render.replay.side import Analyst
 from fogcast.render.viewer import viewer_page
 from fogcast.workflows.predicting import OpenGame
+
+WIN_GAMES = 20  # the win chance learns from no more, since each has to be played through
 
 
 def save_page(page: str, out: Path | None, name: str) -> Path:
@@ -38,6 +41,10 @@ def what_the_model_had(opened: OpenGame, sight: str) -> list[str]:
 
 
 def write_page(opened: OpenGame, sight: str, out: Path | None) -> Path:
-    analyst = Analyst(opened.model.predictor, WinChance(opened.scenario), sight, opened.histories)
-    page = viewer_page(opened.scenario, opened.game, analyst, what_the_model_had(opened, sight))
+    scenario, about = opened.scenario, what_the_model_had(opened, sight)
+    lessons = opened.counted_games(WIN_GAMES) if Economy.of(scenario).is_exact else []
+    learnt_from = f"simulated games and {plural(len(lessons), 'counted one')}" if lessons else "simulated games"
+    about.append(f"The win chance was learnt from {learnt_from}.")
+    analyst = Analyst(opened.model.predictor, WinChance(scenario, lambda: lessons), sight, opened.histories)
+    page = viewer_page(scenario, opened.game, analyst, about)
     return save_page(page, out, "replay.html")

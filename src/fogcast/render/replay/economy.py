@@ -16,7 +16,7 @@ LIKELY = 0.04  # on a larger map, a hex with this much is always looked from
 
 @dataclass(frozen=True)
 class Economy:
-    """It depends on the scenario alone, and so tells nothing of the game. All is exact where its fields are 1."""
+    """It depends on the scenario alone, and so tells nothing of the game."""
 
     belief_every: int  # steps
     update_every: int  # steps; it divides `belief_every`
@@ -30,6 +30,10 @@ class Economy:
         size = scenario.board.size * max(red / 12, blue / 12, 1) / EXACT_HEXES
         lattice = 1 + sum(size > limit for limit in (1, 3, 20))
         return cls(stride // update_every * update_every, update_every, lattice)
+
+    @property
+    def is_exact(self) -> bool:
+        return self.belief_every == self.lattice == 1
 
     def notes(self) -> list[str]:
         """Sentences for the page."""

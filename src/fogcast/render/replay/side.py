@@ -10,7 +10,6 @@ from fogcast.belief import Belief, Predictor, beliefs_at
 from fogcast.belief.knowledge import Perspective
 from fogcast.game import UNKNOWN, Game, Scenario, Side, observe, other
 from fogcast.model.win import WinChance
-from fogcast.progress import track
 from fogcast.render.replay.course import Course, known_course
 from fogcast.render.replay.economy import Economy
 from fogcast.render.replay.events import Chronicle, Event
@@ -55,11 +54,11 @@ class SideReview:
         observations = [self.observations[step] for step in fed]
         beliefs = beliefs_at(analyst.predictor, state, observations, np.searchsorted(fed, shown).tolist())
         spans = map(slice, shown, [*shown[1:], len(self.known)])
-        return zip(track(beliefs, f"Predicting for {self.side}", len(shown)), spans)
+        return zip(beliefs, spans)
 
     def _study_beliefs(self) -> None:
         moves = own_moves(self.scenario, self.side, self.known)
-        opens_stage, is_exact = self.known.places_in_stage() == 0, self.economy == Economy(1, 1, 1)
+        opens_stage, is_exact = self.known.places_in_stage() == 0, self.economy.is_exact
         for belief, steps in self._beliefs():
             self.heat.note(belief, steps)
             self.verdicts.note(belief, steps)
