@@ -78,13 +78,12 @@ def worlds(dataset: fogcast.Dataset, games: list[Game]) -> None:
             report(f"  {name}, less independent", numbers, scores[:, column, index] - scores[:, 0, index])
 
 
-def drew_fire(game: Game, frame: int, piece: int) -> bool:
-    """Whether `piece` was shot at in this stage, on the hex that it enters at `frame`."""
-    shown = game.shots[game.shots[:, 2] == piece, 0]  # a shot shows in the frame after it
-    for after in shown[(shown > frame) & (game.stage[shown] == game.stage[frame])]:
-        if (game.hexes[frame:after, piece] == game.hexes[frame, piece]).all():
-            return True
-    return False
+def shooters(game: Game, frame: int, piece: int) -> list[int]:
+    """Who fired at `piece` in this stage, on the hex that it enters at `frame`."""
+    shots = game.shots[game.shots[:, 2] == piece]  # a shot shows in the frame after it
+    shots = shots[(shots[:, 0] > frame) & (game.stage[shots[:, 0]] == game.stage[frame])]
+    stays = game.hexes[:, piece] == game.hexes[frame, piece]
+    return [shooter for after, shooter, _, _ in shots.tolist() if stays[frame:after].all()]
 
 
 def area_under_curve(values: np.ndarray, happened: np.ndarray) -> float:
@@ -92,25 +91,37 @@ def area_under_curve(values: np.ndarray, happened: np.ndarray) -> float:
     return (rankdata(values)[happened].mean() - (positives + 1) / 2) / (len(values) - positives)
 
 
+def average_precision(values: np.ndarray, happened: np.ndarray) -> float:
+    """For each step that drew fire, the share that did among those ranked as high or higher."""
+    as_high = rankdata(-values, "max")[happened]
+    return float(np.mean(rankdata(-values[happened], "max") / as_high))
+
+
+def all_knowing(belief: Belief, game: Game, frame: int) -> Belief:
+    hexes = game.hexes[frame, belief.roster.columns]
+    weights = hexes[:, None] == np.arange(belief.scenario.board.size)
+    return Belief(belief.scenario, belief.side, belief.observation, weights, alive=hexes >= 0)
+
+
 def danger(dataset: fogcast.Dataset, games: list[Game]) -> None:
-    scenario, names = dataset.scenario, ("belief", "last-seen")
-    predictors = [fogcast.load_model(name, scenario, dataset).predictor for name in names]
-    numbers, happened, dangers = [], [], []
+    scenario, rows = dataset.scenario, []
+    predictors = [fogcast.load_model(name, scenario, dataset).predictor for name in ("belief", "last-seen")]
     for number, game, side, view in views(scenario, [game for game in games if len(game.shots)]):
-        taken = steps(scenario, game, side, view)
+        taken, enemies = steps(scenario, game, side, view), scenario.rosters[other(side)].columns
         followed = [beliefs(predictor, side, view, taken["frame"] - 1) for predictor in predictors]
         for (frame, piece, hex), *each in zip(taken[["frame", "piece", "hex"]].tolist(), *followed):
-            numbers.append(number)
-            happened.append(drew_fire(game, frame, piece))
-            dangers.append([belief.danger(scenario.pieces[piece].name, [hex])[0] for belief in each])
-    areas = []
-    for weights in resamples(numbers[-1] + 1)[:201].astype(int):
-        rows = np.repeat(np.arange(len(numbers)), weights[numbers])
-        areas.append([area_under_curve(values[rows], np.array(happened)[rows]) for values in np.transpose(dangers)])
-    ours, theirs = np.transpose(areas)
-    print(f"{sum(happened)} of {len(happened)} steps drew fire")
-    for name, draws in (("belief", ours), ("last-seen", theirs), ("difference", ours - theirs)):
-        print("  AUC of danger, {}: {:.3f} ({:.3f} to {:.3f})".format(name, draws[0], *interval(draws)))
+            fired = np.isin(enemies, shooters(game, frame, piece))
+            each.append(all_knowing(each[0], game, frame - 1))
+            dangers = [belief.danger(scenario.pieces[piece].name, [hex])[0] for belief in each]
+            rows.append((number, dangers, fired.any(), (fired & ~view.seen[frame - 1]).any()))
+    numbers, dangers, by_anyone, by_hidden = map(np.array, zip(*rows))
+    drawn = [np.repeat(np.arange(len(rows)), each[numbers]) for each in resamples(numbers[-1] + 1)[:201].astype(int)]
+    for whom, happened in (("anyone", by_anyone), ("a hidden enemy", by_hidden)):
+        print(f"{happened.sum()} of {len(happened)} steps drew fire from {whom}")
+        for metric in (area_under_curve, average_precision):
+            ours, theirs, truth = (np.array([metric(its[each], happened[each]) for each in drawn]) for its in dangers.T)
+            gain = "{:+.3f} ({:+.3f} to {:+.3f})".format(ours[0] - theirs[0], *interval(ours - theirs))
+            print(f"  {metric.__name__}: {ours[0]:.3f}, last-seen {theirs[0]:.3f}, truth {truth[0]:.3f}; gain {gain}")
 
 
 def targets(dataset: fogcast.Dataset, games: list[Game]) -> None:
@@ -147,7 +158,10 @@ def cross_validated_win(dataset: fogcast.Dataset, _: list[Game]) -> None:
         for number, game in list(enumerate(games))[fold::FOLDS]:
             for side in SIDES if game.winner in SIDES else ():
                 for trail in list(win.positions(scenario, game, side))[:-1]:
-                    chances = [logistic.win_chance((side, trail.now(scenario))), *(each.chance(trail) for each in models)]
+                    chances = [
+                        logistic.win_chance((side, trail.now(scenario))),
+                        *(each.chance(trail) for each in models),
+                    ]
                     rows.append((number, log_loss(np.clip(chances, 0.001, 0.999), game.winner == side)))
     numbers, losses = map(np.array, zip(*rows))
     for column, name in enumerate(("logistic", "no games", "5 games", "20 games", "all games")):

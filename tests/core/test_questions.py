@@ -147,6 +147,16 @@ def test_a_contact_is_one_enemy_for_sure_and_its_twin_is_elsewhere():
     assert worlds == {((0, 2), (0, 9)), ((0, 8), (0, 2))}
 
 
+def test_a_contact_that_no_piece_can_be_sees_and_fires_all_the_same():
+    nobody = SimpleNamespace(
+        hexes=np.array([1]), shares=np.zeros((2, 1)), draw=lambda count, _: np.full((count, 1), -1)
+    )
+    belief = belief_of(CORRIDOR, *TWO, known={"contacts": [Contact((0, 1))]}, claims=nobody)
+    assert belief.exposure("7", [0]).tolist() == [1]
+    assert belief.danger("7", [0]).tolist() == near([0.75])
+    assert belief.chance_in([(0, 4)]) == near(0.25)
+
+
 @pytest.mark.parametrize(
     ("ask", "field"),
     [

@@ -10,6 +10,7 @@ from ..game import Piece
 from .knowledge import MISS
 from .lookouts import CERTAIN, lines_from
 from .piece import likeliest, listed
+from .presence import TINY
 
 if TYPE_CHECKING:
     from .belief import Belief
@@ -50,7 +51,7 @@ def scouting(belief: "Belief", scout: Piece, count: int) -> list[tuple[int, int,
     for seen_as, finds in _findable(belief).items():
         lines = lines_from(scenario, belief.sight, scout, seen_as, hexes)
         found += lines.totals(finds.ravel().take(2 * lines.ends + (lines.codes & CERTAIN)))
-    found = np.maximum(found, 0).astype(np.float32)
+    found = np.where(found > TINY, found, 0).astype(np.float32)
     best = np.lexsort((costs, -found))[: max(count, 0)]  # among equals, the nearer
     return listed(scenario.board, hexes[best], found[best])
 

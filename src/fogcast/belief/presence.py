@@ -75,6 +75,14 @@ class Presence:
         boards = shared[usual] / np.maximum(self.there[carriers[usual]], np.float32(1e-30))
         return Ride(carriers[usual], boards, self.free[piece] - shared[usual])
 
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """[pieces, contacts] whom each contact sees and fires like. One that no piece can be is like any in play."""
+        assert self.claims is not None
+        shares = self.claims.shares.copy()
+        shares[self.in_play] += np.maximum(1 - shares.sum(axis=0), 0) / max(len(self.in_play), 1)
+        return shares
+
     def alone(self, piece: int) -> np.ndarray:
         """[hexes] its row of `free`, less the chance that it is with its carrier."""
         return self.rides[piece].apart if piece in self.rides else self.free[piece]

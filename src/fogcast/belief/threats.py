@@ -112,7 +112,7 @@ class Threats:
             weights = np.zeros((len(pieces) + self.contacts, self.scenario.board.size), np.float32)
             weights[: len(pieces)] = [places[piece] for piece in pieces]
             if (claims := self.presence.claims) is not None:
-                weights[len(pieces) + np.arange(self.contacts), claims.hexes] = claims.shares[pieces].sum(axis=0)
+                weights[len(pieces) + np.arange(self.contacts), claims.hexes] = self.presence.shares[pieces].sum(axis=0)
             squads.append(Squad(pieces, weapon, weights))
         return squads
 
