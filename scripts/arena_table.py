@@ -1,9 +1,11 @@
-"""What knowledge is worth to `search`: python scripts/arena_table.py [GAMES] [WORKERS]
+"""What knowledge is worth to `search`: python scripts/arena_table.py GAMES [KNOWLEDGE ...]
 
 Each cell is a win rate with its 95% interval, then the mean score margin with the half-width of its own.
 """
 
 import sys
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from fogcast.game import Scenario, Side
@@ -24,21 +26,18 @@ def cell(**settings: Any) -> str:
     return f"{result.win_rate:.2f} ({low:.2f} to {high:.2f}), {result.margin:+.0f} ± {spread:.0f}"
 
 
-def main(games: int = 200, workers: int | None = None) -> None:
-    print("| | Alder Ford | random scenarios |\n| --- | --- | --- |")
-    for red, blue in (("search", "scripted"), ("search", "greedy"), ("greedy", "scripted")):
-        cells = [cell(red=red, blue=blue, games=games, workers=workers, random_maps=each) for each in (False, True)]
-        print(f"| `{red}` against `{blue}` |", " | ".join(cells), "|", flush=True)
-    print("\n| `search` with | `scripted` | `search` with `last-seen` | held-out kinds |\n| --- | --- | --- | --- |")
-    opponents: list[dict[str, Any]] = [
-        {"blue": "scripted"},
-        {"blue": "search", "blue_knows": "last-seen"},
-        {"blue": held_out},
-    ]
-    for knows in KNOWINGS:
-        cells = [cell(red="search", red_knows=knows, games=games, workers=workers, **each) for each in opponents]
-        print(f"| `{knows}` |", " | ".join(cells), "|", flush=True)
+def main(games: int, knowings: Sequence[str]) -> None:
+    print("| `search` with | `scripted` | `search` with `last-seen` | held-out kinds |\n| --- | --- | --- | --- |")
+    for knows in knowings:
+        against = partial(cell, red="search", red_knows=knows, games=games)
+        itself = "even" if knows == "last-seen" else against(blue="search", blue_knows="last-seen")
+        print(f"| `{knows}` | {against(blue='scripted')} | {itself} | {against(blue=held_out)} |", flush=True)
+    if "belief" in knowings:
+        print("\n| `search` with `belief`, against | win rate, margin |\n| --- | --- |")
+        for blue, random_maps in (("greedy", False), ("greedy", True), ("scripted", True)):
+            figures = cell(red="search", blue=blue, games=games, random_maps=random_maps)
+            print(f"| `{blue}`, on {'random scenarios' if random_maps else 'Alder Ford'} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(int(sys.argv[1]), sys.argv[2:] or KNOWINGS)

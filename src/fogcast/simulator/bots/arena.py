@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from fogcast.belief import Predictor
 from fogcast.errors import FogcastError, unknown
 from fogcast.game import SIDES, Scenario, Side
+from fogcast.plugins import import_plugin
 from fogcast.simulator.batch import require_counts, spread
 from fogcast.simulator.bots.greedy import Greedy
 from fogcast.simulator.bots.knowledge import KNOWINGS, Seen, Truth
@@ -42,8 +43,6 @@ PLAYERS |= {kind: partial(_scripted, kind) for kind in KINDS}
 
 
 def _maker(player: str | Maker) -> Maker:
-    from fogcast.registry.saved import import_plugin
-
     if isinstance(player, str) and ":" not in player and player not in PLAYERS:
         raise unknown("player", player, [*PLAYERS, "module:name"], "player")
     maker = player if not isinstance(player, str) else PLAYERS.get(player) or import_plugin(player)
