@@ -10,13 +10,13 @@ from fogcast.errors import FogcastError
 from fogcast.formats.aagws.feature_files import PIECES, STAGES, PublishedView
 from fogcast.formats.aagws.scenario import position_to_hex
 from fogcast.formats.aagws.tables import Row, Tables, kind_of, side_of
-from fogcast.game import DESTROYED, SIDES, UNKNOWN, Recorder, Scenario
+from fogcast.game import ATTRIBUTES, DESTROYED, SIDES, UNKNOWN, Recorder, Scenario
 from fogcast.game.game import CARRIER, CONCEALED, FATIGUE, FIRED, MARCHING, MOVED, POINTS, STRENGTH, SUPPRESSED
 from fogcast.game.pieces import MAX_STRENGTH
 
 FLAG_BITS = {MARCHING: 1, CONCEALED: 2, SUPPRESSED: 3, MOVED: 7, FIRED: 8}
 CARRIED_BIT, FATIGUE_BITS, POINT_BITS = 9, slice(4, 7), slice(14, 22)
-STATE = np.array([*FLAG_BITS, FATIGUE])  # the attributes that a row gives as they are
+STATE = slice(MARCHING, CARRIER)  # the attributes that a row gives as they are: the flags and the fatigue
 
 
 class LoggedShot(NamedTuple):
@@ -46,9 +46,11 @@ def updates_of(view: PublishedView) -> list[list[Update]]:
     changed[0] = True
     rows, pieces = np.nonzero(changed)
     bits = view.bits[changed]
-    states = np.column_stack([bits[:, list(FLAG_BITS.values())], bits[:, FATIGUE_BITS].argmax(axis=1)])
+    attributes = np.zeros((len(bits), len(ATTRIBUTES)), np.int16)
+    attributes[:, list(FLAG_BITS)] = bits[:, list(FLAG_BITS.values())]
+    attributes[:, FATIGUE] = bits[:, FATIGUE_BITS].argmax(axis=1)
     fields = (pieces, view.hexes[changed], has_moved[changed], bits[:, POINT_BITS].argmax(axis=1))
-    found = map(Update, *(field.tolist() for field in fields), states.astype(np.int16), bits[:, CARRIED_BIT].tolist())
+    found = map(Update, *(field.tolist() for field in fields), attributes[:, STATE], bits[:, CARRIED_BIT].tolist())
     updates: list[list[Update]] = [[] for _ in view.stage]
     for row, update in zip(rows.tolist(), found):
         updates[row].append(update)
@@ -128,13 +130,16 @@ class Rebuilder:
             return due
         hexes = np.tile(self.record.hexes, (len(rows) + 1, 1))  # [rows + 1, pieces]
         hexes[1:, side * PIECES : (side + 1) * PIECES] = self.views[side].hexes[rows]
+        shots = self.shots[stage]
+        shooters, targets = hexes[:, [shot.shooter for shot in shots]], hexes[:, [shot.target for shot in shots]]
+        possible = (shooters != DESTROYED) & (targets != DESTROYED)  # [rows + 1, shots]
+        placed = possible & (targets == [shot.target_hex for shot in shots])
+        ranged = placed & (self.scenario.board.distance(shooters, targets) == [shot.distance for shot in shots])
+        fits = (possible.astype(int) + placed + ranged).T.tolist()
         latest = len(rows)
-        for shot in reversed(self.shots[stage]):
-            shooter, target = hexes[: latest + 1, shot.shooter], hexes[: latest + 1, shot.target]
-            possible = (shooter != DESTROYED) & (target != DESTROYED)
-            placed = possible & (target == shot.target_hex)
-            ranged = placed & (self.scenario.board.distance(shooter, target) == shot.distance)
-            latest = next((int(np.flatnonzero(fits)[-1]) for fits in (ranged, placed, possible) if fits.any()), latest)
+        for shot, fit in zip(reversed(shots), reversed(fits)):
+            backwards = fit[latest::-1]
+            latest -= backwards.index(max(backwards))
             due[latest].insert(0, shot)
         return due
 
@@ -176,7 +181,7 @@ class Rebuilder:
         record.holders[:] = self.views[side].holders[row]
         for update in self.updates[side][row]:
             column = side * PIECES + update.piece
-            if record.hexes[column] != DESTROYED:
+            if record.hexes.item(column) != DESTROYED:
                 if update.hex == DESTROYED:
                     self._destroy(column)
                 else:
@@ -187,13 +192,13 @@ class Rebuilder:
 
     def _take_update(self, side: int, row: int, update: Update) -> None:
         column = side * PIECES + update.piece
-        attributes, before = self.record.attributes[column], int(self.record.hexes[column])
+        attributes, before = self.record.attributes[column], self.record.hexes.item(column)
         if update.hex != before:
             if update.hex not in self.scenario.board.neighbours[before].tolist():
                 self.mended["jumps of several hexes, accepted"] += 1
             self.record.hexes[column], attributes[POINTS] = update.hex, update.points
         attributes[STATE] = update.state
         carriers = self.scenario.rosters[SIDES[side]].carriers[update.piece] if update.is_carried else ()
-        beside = [carrier for carrier in carriers if self.views[side].hexes[row, carrier] == update.hex]
-        if int(attributes[CARRIER]) not in beside:
+        beside = [carrier for carrier in carriers if self.views[side].hexes.item(row, carrier) == update.hex]
+        if attributes.item(CARRIER) not in beside:
             attributes[CARRIER] = beside[0] if beside else UNKNOWN

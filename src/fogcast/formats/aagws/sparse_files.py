@@ -56,12 +56,14 @@ def _entries(arrays: "_Arrays", width: int, most_rows: int, run: range) -> Entri
     # The entries of line i (a column in csc, a row in csr) are those from bounds[i] to bounds[i + 1].
     lines = run if layout == "csc" else range(rows)
     bounds = arrays.read("indptr", lines.start, lines.stop + 1)
-    if bounds[0] < 0 or (np.diff(bounds) < 0).any():
+    counts = np.diff(bounds)
+    if bounds[0] < 0 or counts.min() < 0:
         raise ValueError("its `indptr` goes back")
     across, value = (arrays.read(name, int(bounds[0]), int(bounds[-1])) for name in ("indices", "data"))
     if across.dtype.kind not in "iu" or ((across < 0) | (across >= (rows if layout == "csc" else width))).any():
         raise ValueError("its `indices` lie outside the matrix")
-    line = np.arange(len(lines)).repeat(np.diff(bounds))
+    used = np.flatnonzero(counts > 0)
+    line = used.repeat(counts[used])
     if not np.isfinite(value).all():
         raise ValueError("a value is missing (NaN) or infinite")
     if layout == "csc" and value.all():
