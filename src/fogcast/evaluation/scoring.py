@@ -2,13 +2,8 @@
 
 import multiprocessing
 import os
-import signal
 import sys
-import threading
-import warnings
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +11,7 @@ import numpy as np
 
 from fogcast.dataset.history import History
 from fogcast.evaluation.outcomes import score_view
+from fogcast.evaluation.workers import forked
 from fogcast.game import SIDES, Game, Scenario, Side, View, observe, other
 
 MOST_WORKERS = 8
@@ -23,7 +19,6 @@ GAMES_A_WORKER = 12  # with fewer, filling its own cache of sight costs a worker
 Games = Callable[[], Iterable[Game]]  # reads the games that a model may count
 Earlier = dict[Side, list[Game]]  # by viewer, its opponent's earlier games
 ViewScorer = Callable[[Any, Scenario, Game, Side, View, str, Sequence[Game]], np.ndarray]  # as `score_view`
-GameScorer = Callable[[Game, Earlier], list[np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -62,7 +57,7 @@ def score_games(
 
     jobs = map(with_earlier, games)
     by_game = [score_game(*next(jobs))]  # here, so that workers inherit whatever a model works out on first use
-    by_game += _forked(score_game, jobs, workers) if workers > 1 else (score_game(*job) for job in jobs)
+    by_game += forked(score_game, jobs, workers) if workers > 1 else (score_game(*job) for job in jobs)
     for number, scored in enumerate(by_game):
         for outcomes in scored:
             outcomes["game"] = number
@@ -77,42 +72,3 @@ def useful_workers(entrants: Sequence[Entrant], games: int) -> int:
     if not all(type(entrant.predictor).__module__.startswith(ours) for entrant in entrants):
         return 1
     return max(1, min(len(os.sched_getaffinity(0)), MOST_WORKERS, games // GAMES_A_WORKER))
-
-
-_worker_scores: GameScorer
-
-
-def _start_worker(score_game: GameScorer) -> None:
-    from threadpoolctl import threadpool_limits
-
-    global _worker_scores
-    _worker_scores = score_game
-    threadpool_limits(1)  # the other workers have the other cores
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """A pool's workers would wait for ever on a parent that was killed."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _work(game: Game, earlier: Earlier) -> list[np.ndarray]:
-    return _worker_scores(game, earlier)
-
-
-def _forked(score_game: GameScorer, jobs: Iterable[tuple[Game, Earlier]], workers: int) -> Iterator[list[np.ndarray]]:
-    """Results in order. Workers inherit the loaded models; only this process reads games, a few ahead of them."""
-    pending: deque[Future] = deque()
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (score_game,)) as pool:
-        for job in jobs:
-            with warnings.catch_warnings():
-                # The threads that Python warns of are the dataset reader's and the progress bar's; no worker uses them.
-                warnings.filterwarnings("ignore", ".*fork")
-                pending.append(pool.submit(_work, *job))
-            if len(pending) > 3 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()

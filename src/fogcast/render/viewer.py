@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fogcast.evaluation.scoring import GAMES_A_WORKER, Entrant, _forked, useful_workers
+from fogcast.evaluation.scoring import GAMES_A_WORKER, Entrant, useful_workers
+from fogcast.evaluation.workers import forked
 from fogcast.game import SIDES, Game, Scenario, Side
 from fogcast.progress import working
 from fogcast.render.assembly import assemble
@@ -25,7 +26,7 @@ def _views(scenario: Scenario, game: Game, truth: Course, analyst: Analyst) -> d
     workers = useful_workers([Entrant(analyst.predictor)], len(SIDES) * GAMES_A_WORKER)
     with working("Reviewing the game"):
         if workers > 1 and len(game) * scenario.board.size >= LEAST_SHARED_WORK:
-            return dict(zip(SIDES, _forked(review, [(game, side) for side in SIDES], workers)))  # type: ignore
+            return dict(zip(SIDES, forked(review, [(game, side) for side in SIDES], workers)))
         return {side: review(game, side) for side in SIDES}
 
 
