@@ -89,6 +89,7 @@ def test_a_users_predictor_over_folds_and_seeds_is_scored_anew_when_its_code_cha
         (["cnn-gru", ("rules", {"width": 3})], {}, "no setting 'width'"),
         (["rules"], {"settings": {"steps": 3}}, "none of these models"),
         (["cnn-gru"], {"task": "win"}, "no head for the win task"),
+        ([object()], {}, "module:name"),
         (["rules", "rules"], {}, "only once"),
         (["rules"], {"folds": 9}, "from 2 to 5"),
     ],

@@ -16,7 +16,7 @@ from fogcast.evaluation.tasks import Task
 from fogcast.plugins import import_plugin
 from fogcast.registry.settings import NETWORKS, settings_for
 
-Given = str | tuple[str, Mapping[str, Any]]  # a model, or a model and settings of its own
+Given = str | Path | tuple[str, Mapping[str, Any]]  # a model, or a model and settings of its own
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,10 @@ class Candidate:
     @classmethod
     def of(cls, given: Given, shared: Mapping[str, Any], task: Task) -> "Candidate":
         """It takes those of the `shared` settings that it has."""
-        model, own = (given, {}) if isinstance(given, str) else given
+        named, own = given if isinstance(given, tuple) else (given, {})
+        if not isinstance(named, str | Path):
+            raise FogcastError("an experiment makes its models anew, so name yours as module:name", "model")
+        model = str(named)
         label = " ".join([model, *(f"{key}={value}" for key, value in own.items())])
         plugin = import_plugin(model) if ":" in model and not Path(model).is_dir() else None
         is_network = hasattr(plugin, "state_dict") and not isinstance(plugin, Predictor)
