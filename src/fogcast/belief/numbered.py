@@ -1,11 +1,10 @@
 """A belief's answers in a platform's own form: hexes as its numbers, and pieces by their integer ids."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..board import Hex
 from ..errors import fault
 from ..game import Scenario
 from ..game.names import piece_id
@@ -21,7 +20,7 @@ def require_numbers(scenario: Scenario) -> None:
         raise fault("numbered", f"the hexes of {scenario.name} have no numbers, only rows and columns")
 
 
-def numbered_hexes(scenario: Scenario, hexes: Iterable[Hex]) -> list[int]:
+def numbered_hexes(scenario: Scenario, hexes: Iterable[Sequence[int]]) -> list[int]:
     return [scenario.hex_number(row, col) for row, col in hexes]
 
 
@@ -79,5 +78,5 @@ class NumberedBelief(Mapping[PieceId, NumberedPiece]):
 
     def route(self, piece: PieceId, to: Any, caution: float = 1) -> Any:
         """The plain belief's `Route`, with numbers in its `path`."""
-        route = self.plain.route(piece, to, caution)
+        route: Any = self.plain.route(piece, to, caution)
         return route._replace(path=numbered_hexes(self.scenario, route.path))

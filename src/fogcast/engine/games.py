@@ -13,7 +13,7 @@ DEFAULT_BUDGET = 2048  # megabytes
 MEGABYTE = 2**20
 # What a game holds at its fullest: so many maps of four bytes a hex for each enemy, and a stage's observations.
 MAPS_A_PIECE = 8
-BYTES_A_PIECE = 10_000
+BYTES_A_PIECE = 20_000
 # Only the games that were last used keep their answers, which take as much again as all the rest.
 GAMES_WITH_ANSWERS = 8
 # A scenario's caches of sight, path costs and reach grow with the square of the map, up to their own limits.

@@ -3,7 +3,6 @@
 import inspect
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -97,9 +96,7 @@ class LiveTracker:
         scenario, observation = checked(scenario, self.side, observation, self.observation)
         predictor, state = (self._predictor, self._state) if scenario is self.scenario else self._adopted(scenario)
         state = predictor.update(state, observation)
-        belief = predictor.belief(state)
-        # The trail keeps a stage's observations, and has no use for their largest part.
-        trail = self._trail.then(observation if observation.visible is None else replace(observation, visible=None))
+        belief, trail = predictor.belief(state), self._trail.then(observation)
 
         self.scenario, self.observation, self._trail, self._platform_memory = scenario, observation, trail, memory
         self._predictor, self._state, self._belief, self._forecast = predictor, state, belief, None

@@ -44,7 +44,7 @@ def amount(given: Any, field: str, most: int, least: int = 0) -> int:
 def measure(given: Any, field: str, most: float) -> float:
     if type(given) not in (float, int) and (not isinstance(given, Real) or isinstance(given, bool)):
         raise expected(field, "a number", given)
-    require_within(field, given, 0, most)  # type: ignore[arg-type]
+    require_within(field, given, 0, most)
     return float(given)
 
 

@@ -89,15 +89,15 @@ def write_bundle(
 
 def _models(model: str | None, fingerprints: Collection[str]) -> dict[str, str | None]:
     """By scenario, the model to load. A run serves its own scenario, and the default serves the others."""
-    if model in (None, "rules", "belief", "general") and not (model and (Path(model) / MANIFEST).exists()):
+    is_run = model is not None and (Path(model) / MANIFEST).exists()
+    if model is None or (model in ("rules", "belief", "general") and not is_run):
         return dict.fromkeys(fingerprints, model)
-    assert model is not None
-    manifest = ModelManifest.read(Path(model)) if Path(model).is_dir() else None
+    manifest = ModelManifest.read(Path(model)) if is_run else None
     if manifest is None or manifest.model != "belief":
         raise fault("model", f"a bundle runs belief, general, rules or a run of belief, and {model} is none of them")
     if manifest.fingerprint not in fingerprints:
         raise fault("model", f"{model} was made for {manifest.scenario}; name a dataset of that with --replays")
-    return dict.fromkeys(fingerprints) | {manifest.fingerprint: model}
+    return {each: model if each == manifest.fingerprint else None for each in fingerprints}
 
 
 def _save(path: Path, arrays: dict[str, Any]) -> None:
