@@ -15,7 +15,7 @@ from fogcast.registry.settings import BeliefSettings
 from fogcast.training.general import train_general
 
 GENERAL_SETTINGS = BeliefSettings(epochs=3, batch=24, learning_rate=6e-3, dropout=0.05, memory_share=0.3, validations=3)
-GENERAL_SCENARIOS = 300
+SCENARIOS_A_ROUND = 12
 AAGWS_SETTINGS = {"epochs": 4}
 
 
@@ -30,10 +30,10 @@ def ship(folder: Path, name: str) -> None:
 
 def main(name: str, folder: str, dataset: str = "aagws") -> None:
     if name == "general":
-        ship(train_general(Path(folder), GENERAL_SETTINGS, GENERAL_SCENARIOS), name)
+        train_general(Path(folder), GENERAL_SETTINGS, SCENARIOS_A_ROUND)
     else:
         train(dataset, "belief", folder, settings=AAGWS_SETTINGS, resume=True)
-        ship(Path(folder), name)
+    ship(Path(folder), name)
 
 
 if __name__ == "__main__":

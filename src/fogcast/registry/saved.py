@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 from safetensors import SafetensorError
 from safetensors.numpy import load
 
@@ -23,12 +23,12 @@ from fogcast.model.inputs import check_names
 from fogcast.model.network import Design, Network
 from fogcast.model.steps import StepConstants
 from fogcast.networks.settings import Settings, WindowSettings
-from fogcast.plugins import import_plugin  # noqa: F401
 from fogcast.registry.settings import settings_for
 
 FORMAT_VERSION = 2
 MANIFEST, WEIGHTS, COUNTS, CHECKPOINT = "manifest.json", "weights.safetensors", "counts.npz", "checkpoint.safetensors"
-FIRST_COUNTS = "priors.npz"  # what format 1 called them
+FIRST_COUNTS, FIRST_GRAPH = "priors.npz", "model.onnx"  # in format 1
+FIRST_MOST_COUNTED = 600  # games; format 1 counted no more
 
 
 class ModelManifest(BaseModel):
@@ -94,8 +94,8 @@ class SavedModel:
             )
         if manifest.fingerprint not in (None, scenario.fingerprint):
             raise FogcastError(
-                f"{folder} was made for another scenario ({manifest.scenario}, fingerprint {manifest.fingerprint}) than "
-                f"this one ({scenario.name}, {scenario.fingerprint}): the map, objectives, roster or stages differ"
+                f"{folder} was made for another scenario ({manifest.scenario}, fingerprint {manifest.fingerprint}) "
+                f"than this one ({scenario.name}, {scenario.fingerprint}): the map, objectives, roster or stages differ"
             )
         return cls(folder, scenario, manifest)
 
@@ -106,8 +106,12 @@ class SavedModel:
         if not path.is_file():
             raise FogcastError(f"{path}: missing")
         if self.manifest.version > 1 and digest(path) != self.manifest.digests.get(name):  # type: ignore[call-overload]
-            raise FogcastError(f"{path}: damaged, or of another model than the {MANIFEST} beside it")
+            raise self._not_its_own(path, "its digest differs")
         return path
+
+    @staticmethod
+    def _not_its_own(path: Path, reason: object) -> FogcastError:
+        return FogcastError(f"{path}: damaged, or of another model than the {MANIFEST} beside it ({reason})")
 
     @cached_property
     def settings(self) -> Settings:
@@ -131,16 +135,22 @@ class SavedModel:
         try:
             weights = {name: array.astype(np.float32) for name, array in load(read_bytes(path)).items()}
             if manifest.design is None:
+                self._require_first_weights_belong(weights)
                 network = from_first_format(self.scenario, settings, manifest.rules or StepConstants(), weights)
             else:
                 network = Network(manifest.design, weights)
             check_names(network.design)
             network.check()
-        except (SafetensorError, KeyError, ValueError, ValidationError) as error:
-            raise FogcastError(
-                f"{path}: damaged, or of another model than the {MANIFEST} beside it ({error})"
-            ) from None
+        except (SafetensorError, KeyError, ValueError) as error:
+            raise self._not_its_own(path, error) from None
         return network
+
+    def _require_first_weights_belong(self, weights: dict[str, np.ndarray]) -> None:
+        """Format 1 has no digests, but its graph, which is never run, holds a second copy of the weights."""
+        if (self.folder / FIRST_GRAPH).exists():
+            graph = read_bytes(self.file(FIRST_GRAPH))
+            if weights["read_context.bias"].tobytes() not in graph:
+                raise FogcastError(f"they are not those in {FIRST_GRAPH}")
 
     def counts(self) -> Counts | None:
         """Its own; a shipped model has none."""
@@ -148,9 +158,12 @@ class SavedModel:
             return None
         path = self.file(FIRST_COUNTS if self.manifest.version == 1 else COUNTS)
         try:
-            return Counts.from_arrays(self.scenario, read_arrays(path, ARRAY_NAMES))
+            counts = Counts.from_arrays(self.scenario, read_arrays(path, ARRAY_NAMES))
         except (KeyError, ValueError) as error:
-            raise FogcastError(f"{path}: damaged ({error})") from None
+            raise self._not_its_own(path, error) from None
+        if counts["red"].games < min(len(self.counted), FIRST_MOST_COUNTED) - 0.5:
+            raise self._not_its_own(path, "it counts too few games")
+        return counts
 
     def window_predictor(self) -> Predictor:
         """Of one of the papers' networks, or a user's own."""

@@ -21,7 +21,7 @@ CROWD: dict[str, Range] = {
     "march": (-0.5, 1.0),  # what each player's chance of marching is multiplied by
     "conformity": (0.0, 0.6),  # the share of plans that are copied from a few that everybody knows
     "regulars": (0.3, 1.1),  # how much more often the first players play than the last: the exponent of Zipf's law
-    "unusual": (-0.3, 0.45),  # the share of players who are not like people; none if below 0
+    "unusual": (-0.5, 0.45),  # the share of players who are not like people; none if below 0
 }
 WELL_KNOWN_PLANS = 3
 UNUSUAL_KINDS = ("camper", "wanderer", "script")

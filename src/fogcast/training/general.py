@@ -1,5 +1,7 @@
 """Training the network for every map."""
 
+import math
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +11,6 @@ from fogcast.evaluation.scoring import Entrant, score_games
 from fogcast.model.counts import Counts
 from fogcast.model.designs import GENERAL
 from fogcast.model.learnt import Learnt
-from fogcast.model.network import Network
-from fogcast.registry.saved import SavedModel
 from fogcast.registry.settings import BeliefSettings
 from fogcast.simulator import random_scenario, simulate
 from fogcast.training.examples import Example
@@ -21,25 +21,37 @@ from fogcast.training.run import run
 # Seeds of `random_scenario`. Those below these are left for testing.
 VALIDATION_SEEDS = range(10**5, 10**5 + 8)
 FIRST_SEED = 10**6
-PILOT_SCENARIOS = 16
-PILOT_SETTINGS = BeliefSettings(epochs=2, batch=16, learning_rate=6e-3, dropout=0.05, memory_share=0.3)
+MOVES_A_SCENARIO = 400  # about
+FORGOTTEN = 0.3  # the share of the rounds so far, the earliest, that are no longer learnt from
 
 
 class GeneralTask(MoveTask):
-    """`player` follows the games, and so decides what the network is asked; an untrained network if None."""
+    """What the network is asked depends on its own earlier answers, so it must learn from games that it followed.
 
-    def __init__(self, settings: BeliefSettings, folder: Path, seeds: range, player: Network | None) -> None:
+    An epoch is a round: it follows the games of some new `scenarios`, then learns from those and the recent rounds.
+    Their moves are kept in `folder`, so a run can resume at any step.
+    """
+
+    def __init__(self, settings: BeliefSettings, folder: Path, scenarios: int) -> None:
         super().__init__(settings, 0, settings.design(GENERAL))
-        self.examples = lessons(folder, seeds, player or self.frozen(), settings)
-        self.steps_per_epoch = self._batches = max(len(self.examples) // settings.batch, 1)
-        self._order = (-1, np.zeros(0, np.intp))
+        self.folder, self.scenarios = folder, scenarios
+        self.steps_per_epoch = self._steps = max(MOVES_A_SCENARIO * scenarios * settings.passes // settings.batch, 1)
+        self._rounds: dict[int, list[Example]] = {}
+        self._recent: list[Example] = []
+
+    def _round(self, number: int) -> list[Example]:
+        first = FIRST_SEED + number * self.scenarios
+        return lessons(self.folder, range(first, first + self.scenarios), self.frozen(), self.settings)
 
     def batch(self, step: int, process: int, processes: int) -> list[Example]:
-        epoch, number = divmod(step, self._batches)
-        if self._order[0] != epoch:
-            self._order = epoch, np.random.default_rng([self.seed, epoch]).permutation(len(self.examples))
-        chosen = self._order[1][number * self.settings.batch :][: self.settings.batch]
-        return [self.examples[index] for index in chosen[process::processes]]
+        latest = step // self._steps
+        if latest not in self._rounds:
+            recent = range(math.ceil(FORGOTTEN * latest), latest + 1)
+            self._rounds = {number: self._rounds.get(number) or self._round(number) for number in recent}
+            self._recent = [example for examples in self._rounds.values() for example in examples]
+        # The later a move came, the fewer steps are left to meet it in, so the likelier it is drawn.
+        places = np.random.default_rng([self.seed, step]).power(2, self.settings.batch) * (len(self._recent) - 1)
+        return [self._recent[round(place)] for place in places[process::processes]]
 
     def validate(self) -> dict[str, float]:
         """The mean over scenarios that training never meets, half of them with five games counted."""
@@ -53,22 +65,8 @@ class GeneralTask(MoveTask):
         return dict(zip(("nll", "top1", "top10"), np.mean(figures, axis=0).tolist()))
 
 
-def _train(folder: Path, name: str, settings: BeliefSettings, seeds: range, player: Network | None) -> Path:
+def train_general(folder: Path, settings: BeliefSettings, scenarios_a_round: int) -> None:
+    """It goes on from whatever `folder` holds."""
     about: dict = {"model": "belief", "scenario": None, "fingerprint": None, "learnt_from": []}
-
-    def make_task() -> GeneralTask:
-        return GeneralTask(settings, folder / "lessons", seeds, player)
-
-    run(make_task, settings, 0, folder / name, resume=True, recipe={"scenarios": len(seeds)}, about=about)
-    return folder / name
-
-
-def train_general(folder: Path, settings: BeliefSettings, scenarios: int) -> Path:
-    """Returns the model's folder. It goes on from whatever `folder` holds.
-
-    What the network is asked depends on its own earlier answers, so a pilot is trained first, to follow the games.
-    """
-    seeds = range(FIRST_SEED, FIRST_SEED + PILOT_SCENARIOS + scenarios)
-    pilot = _train(folder, "pilot", PILOT_SETTINGS, seeds[:PILOT_SCENARIOS], None)
-    player = SavedModel.open(pilot, random_scenario(0)).network()
-    return _train(folder, "general", settings, seeds[PILOT_SCENARIOS:], player)
+    make_task = partial(GeneralTask, settings, folder / "lessons", scenarios_a_round)
+    run(make_task, settings, 0, folder, resume=True, recipe={"scenarios": scenarios_a_round}, about=about)

@@ -29,6 +29,7 @@ COUNTED = {
     (20, 300, 300, 300): 0.04,
 }
 REMEMBERED = 12
+WORKERS = -1  # all cores
 SWITCH_OFF_SHARE = 0.04  # of predictors, for each source of evidence, so that the network can do without it
 
 
@@ -76,5 +77,5 @@ def lessons(folder: Path, seeds: range, player: Network, settings: BeliefSetting
     missing = [
         joblib.delayed(_write)(path, seed, player, settings) for seed, path in paths.items() if not path.exists()
     ]
-    joblib.Parallel(-1)(missing)
+    joblib.Parallel(WORKERS)(missing)
     return [example for path in paths.values() for example in load_examples(path)]
