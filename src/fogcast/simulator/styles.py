@@ -14,12 +14,12 @@ CROWD: dict[str, Range] = {
     "height": (0.0, 1.2),  # for ground that stands above its surroundings
     "road": (-0.2, 0.8),
     "overlook": (0.0, 1.5),  # for a post with a view of its objective
-    "stand_off": (0.3, 1.4),  # moves from an objective at which vehicles like to wait
+    "stand_off": (0.4, 1.4),  # moves from an objective at which vehicles like to wait
     "post_spread": (0.3, 0.7),  # moves over which their posts thin out, nearer and farther
-    "book": (1.0, 6.0),  # the power by which the most popular opening moves gain on the others
-    "haste": (0.6, 1.6),  # against each movement point that a stop wastes
-    "march": (-0.5, 1.0),  # what each player's chance of marching is multiplied by
-    "conformity": (0.0, 0.6),  # the share of plans that are copied from a few that everybody knows
+    "book": (1.5, 8.0),  # the power by which the most popular opening moves gain on the others
+    "haste": (0.4, 1.4),  # against each movement point that a stop wastes
+    "march": (-1.0, 1.0),  # what each player's chance of marching is multiplied by
+    "conformity": (0.0, 0.5),  # the share of plans that are copied from a few that everybody knows
     "regulars": (0.3, 1.1),  # how much more often the first players play than the last: the exponent of Zipf's law
     "unusual": (-0.5, 0.45),  # the share of players who are not like people; none if below 0
 }

@@ -14,20 +14,21 @@ from fogcast.model.counts import Counts
 from fogcast.model.learnt import Learnt
 from fogcast.model.network import Network
 from fogcast.registry.settings import BeliefSettings
-from fogcast.simulator import random_scenario, simulate
+from fogcast.simulator import Scripted, play, random_scenario
 from fogcast.training.examples import Example, load_examples, play_through, save_examples
 
 LARGE_SHARE = 0.08  # of the scenarios, which may have any size; the rest are of the commoner, cheaper sizes
 COMMON = {"size": (22, 64), "pieces": (3, 9), "stages": (10, 22)}
-ROWS_A_SCENARIO = 100  # pieces times views
+ROWS_A_SCENARIO = 80  # pieces times views
 # For each scenario, the numbers of games that its views count, in turn. Many games are slow to simulate, and rarer.
 COUNTED = {
-    (0, 0, 1, 3): 0.3,
-    (0, 2, 5, 8): 0.34,
-    (0, 5, 12, 30): 0.23,
-    (5, 20, 90, 90): 0.09,
-    (20, 300, 300, 300): 0.04,
+    (0, 0, 1, 3): 0.25,
+    (0, 2, 5, 8): 0.33,
+    (0, 5, 15, 30): 0.26,
+    (5, 20, 90, 90): 0.1,
+    (20, 300, 300, 300): 0.06,
 }
+PLAYERS = (8, 24, 100, 300, 300)  # in a scenario
 REMEMBERED = 12
 WORKERS = -1  # all cores
 SWITCH_OFF_SHARE = 0.04  # of predictors, for each source of evidence, so that the network can do without it
@@ -40,14 +41,22 @@ class Lesson(NamedTuple):
     counted: tuple[int, ...]
 
 
+def _game(scenario: Scenario, seed: str, red: int, blue: int) -> Game:
+    players = Scripted(scenario, "red", red, seed), Scripted(scenario, "blue", blue, seed)
+    return play(scenario, *players, seed, red_player=str(red), blue_player=str(blue))
+
+
 def lesson_of(seed: int) -> Lesson:
     rng = np.random.default_rng(seed)
     is_large = rng.random() < LARGE_SHARE
     scenario = random_scenario(seed) if is_large else random_scenario(seed, **COMMON)  # type: ignore[arg-type]
     counted = list(COUNTED)[0 if is_large else rng.choice(len(COUNTED), p=list(COUNTED.values()))]
-    views = ROWS_A_SCENARIO * (1 + max(counted) / 70) / (len(scenario.pieces) / 2)
+    views = ROWS_A_SCENARIO * (1 + max(counted) / 100) / (len(scenario.pieces) / 2)
     played = max(round(views / 2), 2)
-    games = list(simulate(scenario, played + max(counted), seed, workers=1))
+    # A few regulars play often, and many others seldom.
+    turnout = (np.arange(rng.choice(PLAYERS)) + 2.0) ** -rng.uniform(0.3, 1)
+    styles = rng.choice(len(turnout), (played + max(counted), 2), p=turnout / turnout.sum()).tolist()
+    games = [_game(scenario, f"{seed}-{number}", *pair) for number, pair in enumerate(styles)]
     return Lesson(scenario, games[:played], games[played:], counted)
 
 
