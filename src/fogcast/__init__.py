@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from fogcast.dataset import Dataset
     from fogcast.errors import FogcastError
     from fogcast.evaluation import evaluate
-    from fogcast.game import Game, Observation, PieceState, Scenario, Shot, observe
+    from fogcast.game import Contact, Game, Hit, Observation, PieceState, Scenario, Shot, observe
     from fogcast.registry import load_model
     from fogcast.simulator import simulate
     from fogcast.sources import load_scenario
@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `fogcast --help` and the engine pay only for what they need.
 _HOMES = {
-    "Belief": "belief", "Dataset": "dataset", "FogcastError": "errors", "Game": "game", "Observation": "game",
-    "PieceState": "game", "Predictor": "belief", "Scenario": "game", "Shot": "game", "Tracker": "tracker",
-    "evaluate": "evaluation", "load_model": "registry", "load_scenario": "sources", "observe": "game",
-    "simulate": "simulator", "train": "training",
+    "Belief": "belief", "Contact": "game", "Dataset": "dataset", "FogcastError": "errors", "Game": "game",
+    "Hit": "game", "Observation": "game", "PieceState": "game", "Predictor": "belief", "Scenario": "game",
+    "Shot": "game", "Tracker": "tracker", "evaluate": "evaluation", "load_model": "registry",
+    "load_scenario": "sources", "observe": "game", "simulate": "simulator", "train": "training",
 }  # fmt: skip
 __all__ = [
-    "Belief", "Dataset", "FogcastError", "Game", "Observation", "PieceState", "Predictor", "Scenario", "Shot",
-    "Tracker", "evaluate", "load_model", "load_scenario", "observe", "simulate", "train",
+    "Belief", "Contact", "Dataset", "FogcastError", "Game", "Hit", "Observation", "PieceState", "Predictor", "Scenario",
+    "Shot", "Tracker", "evaluate", "load_model", "load_scenario", "observe", "simulate", "train",
 ]  # fmt: skip
 
 
