@@ -35,10 +35,6 @@ class History:
             return f"the history has no game in which {name!r} played {side}"
         return None
 
-    def require(self, player: str) -> None:
-        if message := self.stranger(player):
-            raise FogcastError(message, "opponent")
-
     def games(
         self, player: str | None, side: Side, before: datetime | None = None, without: str | None = None
     ) -> list[Game]:
