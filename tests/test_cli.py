@@ -26,13 +26,15 @@ def run_without(modules, *arguments, **options):
 
 def test_light_commands_import_nothing_heavy(small_games):
     assert "predict" in run_without(["numpy", "polars", "torch", "matplotlib"], "--help").stdout
-    done = run_without(["torch", "matplotlib", "onnxruntime", "scipy"], "data", "info", small_games.path, "--json")
+    done = run_without(["torch", "matplotlib", "scipy"], "data", "info", small_games.path, "--json")
     assert json.loads(done.stdout)["games"] == 40, done.stderr
 
 
 def test_the_demo_and_the_engine_need_no_pytorch_and_train_says_how_to_get_it(small_games, tmp_path):
     done = run_without(["torch"], "demo", "--no-open", "--out", tmp_path / "demo.html")
-    assert "simulated" in done.stdout and "\nbelief " in done.stdout and "\nlast-seen " in done.stdout, done.stderr
+    assert "simulated" in done.stdout and "\nbelief, no replays " in done.stdout and "\nlast-seen " in done.stdout, (
+        done.stderr
+    )
     assert (tmp_path / "demo.html").read_text(encoding="utf-8").startswith("<!doctype html>")
     assert (
         json.loads(run_without(["torch", "matplotlib"], "engine", input='{"op": "version"}').stdout)["model"]

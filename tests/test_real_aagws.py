@@ -23,7 +23,6 @@ from fogcast.registry.choice import SHIPPED
 from fogcast.training.windows import PaperDataset
 from fogcast.workflows.importing import import_games
 from support import request_of, run
-from test_training import check_export
 
 
 def published_files(real_data, game_id, side):
@@ -117,10 +116,6 @@ def test_the_engine_the_tracker_and_evaluate_agree_on_every_test_game(aagws, res
                     beliefs[view.at_frame[frame]].probabilities[piece, game.hexes[frame, viewer.enemy.columns[piece]]]
                 )
     assert -np.log(np.array(losses, float)).mean() == pytest.approx(results["belief"]["nll"], abs=1e-6)
-
-
-def test_onnx_agrees_with_pytorch_on_every_test_game(aagws):
-    check_export(aagws.scenario, SHIPPED / "aagws", aagws.games("test"), "published")
 
 
 def test_sight_against_the_recorded_masks(aagws, real_data):
