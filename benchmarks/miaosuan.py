@@ -2,7 +2,7 @@
 
     python -m benchmarks.miaosuan [FOLDER]     FOLDER holds `miaosuan-sdk/`; by default it is $FOGCAST_TEST_DATA
 
-No real replay of that scenario is at hand, so its pieces drive at the objectives, all stepping on the same tick.
+No real replay of that scenario is at hand, so its pieces drive at the objectives, each at the pace of its ground.
 """
 
 import json
@@ -22,7 +22,7 @@ from benchmarks.bench import row, timed
 from fogcast import Scenario, Tracker
 
 MAP, SCENARIO = "miaosuan-sdk/maps/map_21/basic.json", "miaosuan-sdk/scenarios/2130511121.json"
-TICKS = 1200
+TICKS = 2880
 REPLAY_BYTES = 450 * 10**6
 
 
@@ -35,14 +35,17 @@ def play(data: Path, ticks: int) -> Iterator[dict]:
     passengers = [each for each in content["operators"] if each.get("on_board")]
     by_id = {each["obj_id"]: each for each in operators}
     goals = {id: int(rng.choice(scenario.objective_hexes)) for id in by_id}
+    heading, arrivals = {id: each["cur_hex"] for id, each in by_id.items()}, dict.fromkeys(by_id, 0)
     for tick in range(ticks):
         for id, operator in by_id.items():
             piece = pieces[id]
-            if tick and piece.movement and tick % round(60 / piece.movement) == 0:
+            if piece.movement and tick >= arrivals[id]:
+                operator["cur_hex"] = heading[id]
                 movement, here = scenario.movement(piece.travel), board.flat(divmod(operator["cur_hex"], 100))
                 onward = movement.steps[here] + movement.costs_to(goals[id])[board.neighbours[here]]
-                step = board.neighbours[here, (onward + 2 * rng.random(6)).argmin()]
-                operator["cur_hex"] = scenario.hex_number(*board.unflat(step))
+                side = (onward + 2 * rng.random(6)).argmin()
+                heading[id] = scenario.hex_number(*board.unflat(board.neighbours[here, side]))
+                arrivals[id] = tick + 60 / piece.movement * movement.unhurried.steps[here, side]
         for rider in passengers:
             rider["cur_hex"] = by_id[rider["car"]]["cur_hex"]
         scores = {
@@ -55,8 +58,10 @@ def play(data: Path, ticks: int) -> Iterator[dict]:
 
 def follow(data: Path, model: str) -> None:
     """Red's ticks, in a process of their own. It sees the enemies within three hexes' rows and columns of its own."""
-    tracker = Tracker(Scenario.from_miaosuan(data / MAP, data / SCENARIO), "red", model)
-    seconds = []
+    basic_data, scenario = (json.loads((data / name).read_bytes()) for name in (MAP, SCENARIO))
+    start = time.process_time()
+    tracker = Tracker.from_miaosuan({"scenario": scenario, "basic_data": basic_data, "faction": 0}, model=model)
+    setup, seconds = time.process_time() - start, []
     for frame in play(data, TICKS):
         ours = np.array([divmod(each["cur_hex"], 100) for each in frame["operators"] if each["color"] == 0])
         near = [each for each in frame["operators"] if abs(ours - divmod(each["cur_hex"], 100)).max(axis=1).min() <= 3]
@@ -69,7 +74,7 @@ def follow(data: Path, model: str) -> None:
         seconds.append(time.process_time() - start)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     figures = (f"{1e3 * each:.1f} ms" for each in np.percentile(seconds, [50, 99, 100]))
-    row(f"`{model}`", *figures, f"{megabytes:.0f} MB")
+    row(f"`{model}`", f"{setup:.1f} s", *figures, f"{megabytes:.0f} MB")
 
 
 def write_replay(data: Path, path: Path) -> None:
@@ -91,7 +96,7 @@ def main() -> None:
     if len(sys.argv) > 2:
         follow(data, sys.argv[2])
         return
-    row("A tick, 89 pieces", "median", "99th percentile", "longest", "process", header=True)
+    row("89 pieces", "setup", "median tick", "99th percentile", "longest", "process", header=True)
     for model in ("rules", "belief"):
         subprocess.run([sys.executable, "-m", "benchmarks.miaosuan", str(data), model], check=True)
     with tempfile.TemporaryDirectory() as folder:

@@ -200,3 +200,19 @@ def test_the_belief_never_holds_more_than_the_score(ticks):
         points = belief.alive * belief.strength * [piece.value for piece in belief.roster.pieces]
         assert points.sum() <= max(score, points[list(belief.seen)].sum()) + 0.01
         assert all(belief[id].seen for id in seen)
+
+
+def test_a_large_roster_is_worked_out_over_several_ticks_to_the_same_end():
+    tanks = [operator(id, 1, 140 + id) for id in range(2, 15)]
+    carriers = [operator(20, 1, 240, IFV), operator(21, 1, 240, INFANTRY, launcher=20), operator(22, 1, 260, DRONE)]
+    paced, at_once = tracking(*tanks, *carriers), tracking(*tanks, *carriers)
+    at_once.model.predictor.paces = False
+    at_once = at_once.new_game("red")
+    for tick in range(0, 200, 3):
+        seen = [operator(2, 1, 125)] if 130 < tick < 140 else []
+        newcomer = [operator(30, 0, 100)] if tick > 62 else []
+        beliefs = [tracker.update(frame(tick, US, *newcomer, *seen)) for tracker in (paced, at_once)]
+        if tick % 60 > 5:
+            np.testing.assert_allclose(*(belief.probabilities for belief in beliefs), atol=0.02)
+    np.testing.assert_allclose(paced.forecast().probabilities, at_once.forecast().probabilities, atol=0.02)
+    assert beliefs[0]["22"].grid[2, 60] < 0.5

@@ -12,12 +12,14 @@ import numpy as np
 from ..board import ALWAYS
 from ..errors import fault
 from ..game import Game, Observation, Scenario, Side
+from ..game.scenario import MAX_TICKS
 from .arrays import normalised
 from .belief import Belief
 from .estimate import Estimate, Move, Ride
 from .evidence import claims_on, conditioned, ride_at_sighting
 from .knowledge import Knowledge, Perspective
 from .ledger import Ledger
+from .pacing import Progress, in_the_news, is_paced, merged
 from .placing import first_estimate, grown, unforeseen
 from .walk import Walk
 
@@ -37,6 +39,7 @@ class Stage(Generic[Opponent, Inputs]):
     inputs: Inputs | None = None  # from which that move's end was worked out
     # Where this stage's move would end if nothing were seen. It is worked out when first asked for, and kept.
     ahead: Callable[[], tuple[Estimate, Inputs | None]] | None = None
+    progress: Progress | None = None  # in place of `ahead`, where the work is spread over ticks
 
 
 class FilterState(NamedTuple):
@@ -48,6 +51,7 @@ class FilterState(NamedTuple):
 class Filter(ABC, Generic[Opponent, Inputs]):
     looks_again = True  # whether to redo the enemy's last move when a piece is found after it
     remembers = False  # whether it uses an opponent's history
+    paces = True  # whether to spread a large real-time game's work over ticks
 
     def __init__(self, scenario: Scenario, walk: Walk | None = None) -> None:
         self.scenario, self.walk = scenario, walk or Walk(scenario)
@@ -70,6 +74,10 @@ class Filter(ABC, Generic[Opponent, Inputs]):
 
     def update(self, state: FilterState, observation: Observation) -> FilterState:
         after = self._observed(state, observation)
+        if after.stage.progress and observation.tick is not None:
+            after = self._work(after, observation.tick - (observation.stage - 1) * (self.scenario.ticks_per_stage or 0))
+        elif after.stage.progress:
+            after = self._work(after)
         if not (state.ledger or self.scenario.splitting or observation.wounds or observation.remaining is not None):
             return after
         ledger = state.ledger or Ledger.first(state.now)
@@ -97,12 +105,28 @@ class Filter(ABC, Generic[Opponent, Inputs]):
         before = state.stage.before._replace(perspective=perspective)
         stage = Stage(grown(state.stage.start, perspective), before, state.stage.opponent)
         adopted = larger._begin(state.now._replace(perspective=perspective), stage)
+        if larger.walk is self.walk and (progress := state.stage.progress):  # what has been worked out still holds
+            progress = progress._replace(end=grown(progress.end, perspective))
+            adopted = adopted._replace(stage=replace(stage, progress=progress))
         return larger, adopted._replace(ledger=state.ledger and state.ledger.grown(perspective))
 
     def _begin(self, now: Knowledge, stage: Stage) -> FilterState:
-        if now.enemy_moves:
+        if now.enemy_moves and self.paces and is_paced(now):
+            stage = replace(stage, progress=Progress.planned(stage.start, now))
+        elif now.enemy_moves:
             stage = replace(stage, ahead=cache(partial(self._unobserved_end, stage, now.stage)))
         return FilterState(now, stage)
+
+    def _work(self, state: FilterState, ticks: int = MAX_TICKS) -> FilterState:
+        """Work out the moves that are due `ticks` into a paced stage; by default, all that are left."""
+        now, stage, progress = state.now, state.stage, state.stage.progress
+        if not progress or not (due := progress.due(ticks)):
+            return state
+        blank = stage.before.blank(now.stage)
+        move = Move(stage.start, stage.before, blank._replace(watched=now.watched, only=due))
+        end = self.advance(move, blank.blank(now.stage + 1), self.learn(stage.opponent, move))[0]
+        progress = progress._replace(end=merged(progress.end, end, due), done=ticks)
+        return state._replace(stage=replace(stage, progress=progress))
 
     def _wait(self, state: FilterState, until: int) -> FilterState:
         """Step through the stages up to `until`, with no observation."""
@@ -112,20 +136,27 @@ class Filter(ABC, Generic[Opponent, Inputs]):
 
     def _cross(self, state: FilterState, now: Knowledge) -> FilterState:
         """From the end of one stage to the next."""
-        ended, stage = state.now, state.stage
+        ended, stage = state.now, self._work(state).stage
         if not ended.enemy_moves:
             return self._begin(now, Stage(conditioned(stage.start, ended), ended, stage.opponent))
         move = Move(_less_the_dead(stage.start, ended), stage.before, ended)
         opponent = self.learn(stage.opponent, move)
-        start, inputs = self._end_of(move, now, opponent)
+        start, inputs = self._end_of(move, now, opponent, stage.progress)
         if now.enemy_moves and now.observed:
             # They move on at once, so what this first look shows would otherwise be forgotten. A concealed piece
             # stays so from look to look, which is why only the hexes where none could hide are taken out.
             start = conditioned(start, now._replace(watched=now.watched & ALWAYS, unseen_shots=()))
         return self._begin(now, Stage(start, ended, opponent, move, inputs))
 
-    def _end_of(self, move: Move, now: Knowledge, opponent: Opponent) -> tuple[Estimate, Inputs | None]:
-        end, inputs = self.advance(move, now, opponent)
+    def _end_of(
+        self, move: Move, now: Knowledge, opponent: Opponent, progress: Progress | None = None
+    ) -> tuple[Estimate, Inputs | None]:
+        if progress:
+            news = in_the_news(move.origin, move.during, now)
+            end, inputs = self.advance(replace(move, during=move.during._replace(only=news)), now, opponent)
+            end = merged(progress.end, end, news)
+        else:
+            end, inputs = self.advance(move, now, opponent)
         end = self._after_glimpses(replace(end, claims=move.origin.claims), move, now)
         return end, inputs
 
@@ -181,8 +212,8 @@ class Filter(ABC, Generic[Opponent, Inputs]):
         now, stage, span = state.now, state.stage, self.scenario.ticks_per_stage
         done = TURN_DONE if span is None or tick is None else min(max(tick / span - (now.stage - 1), 0), 1)
         estimate = stage.start
-        if done and stage.ahead:
-            estimate = _between(stage.start, stage.ahead()[0], np.float32(done), now)
+        if done and (end := stage.progress.end if stage.progress else stage.ahead and stage.ahead()[0]):
+            estimate = _between(stage.start, end, np.float32(done), now)
         move = Move(stage.start, stage.before, now)
         gone = [piece for piece in now.sighted if is_forecast or piece not in now.seen]
         if gone:
@@ -214,7 +245,7 @@ class Filter(ABC, Generic[Opponent, Inputs]):
             tick = min(present + (stages * span if ticks is None else ticks), last_stage * span)
             state = self._wait(state, self.scenario.stage_of(tick))
             if state.now.enemy_moves:
-                estimate = _less_the_dead(self._under_way(state, tick, is_forecast=True), state.now)
+                estimate = _less_the_dead(self._under_way(self._work(state), tick, is_forecast=True), state.now)
                 return self._belief_from(estimate, present_state, state.now.stage, forecast=True)
         else:
             moving = [each for each in range(latest.stage, last_stage + 1) if latest.perspective.enemy_moves(each)]

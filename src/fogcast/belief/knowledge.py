@@ -101,6 +101,7 @@ class Knowledge(NamedTuple):
     hits: int = 0  # how many of our own shots have been added up
     contacts: tuple[Blip, ...] = ()  # that stand now
     glimpses: tuple[Blip, ...] = ()  # the latest contacts of a moving enemy, even if they have gone
+    only: frozenset[int] | None = None  # while a move is worked out a few pieces at a time: those few
 
     @classmethod
     def first(cls, perspective: Perspective) -> "Knowledge":
@@ -206,6 +207,8 @@ class Knowledge(NamedTuple):
         return worn_out.union(index[name] for name in self.observation.destroyed)
 
     def has_entered(self, piece: int) -> bool:
+        if self.only is not None and piece not in self.only:
+            return False
         spec = self.perspective.enemy.pieces[piece]
         return piece in self.last or (spec.listed and spec.arrives <= self.stage)
 

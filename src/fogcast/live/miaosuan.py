@@ -39,7 +39,12 @@ def read_setup(setup_info: Mapping[str, Any]) -> tuple[Scenario, Side]:
         with within("see_data"):
             table = given_table(given.get("see_data"), its_map.board)
         with within("scenario"):
-            return make_scenario(its_map, content, table), side
+            scenario = make_scenario(its_map, content, table)
+    # The first look of each range prepares its geometry, which is better done before the clock runs.
+    for piece in scenario.rosters[side].pieces:
+        for start in piece.starts:
+            scenario.watched_by(piece, scenario.board.flat(start), "game")
+    return scenario, side
 
 
 def read_observation(
