@@ -122,6 +122,8 @@ def test_intervals_include_the_seeds_as_students_t_does():
     margin = 4.303 / math.sqrt(3)  # t's 97.5th percentile with two degrees of freedom, times the standard error
     assert difference["nll"] == pytest.approx(2)
     assert difference["intervals"]["nll"] == pytest.approx([2 - margin, 2 + margin], abs=0.04)
+    seeds[0]["better"] = 0
+    assert figures(seeds, corridor(), resamples(100))["intervals"]["top"]["1"] == [0, 1]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="workers are forked")

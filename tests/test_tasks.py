@@ -66,6 +66,8 @@ def test_win_worked_out_by_hand(tmp_path):
     assert (result["targets"], result["accuracy"], result["sight"]) == (4, 1, "game")
     assert result["nll"] == pytest.approx(-math.log(3 / 4)) and result["by_stage"]["2"]["targets"] == 2
     assert [(row["confidence"], row["hit_rate"]) for row in result["reliability"]] == [(0.25, 0), (0.75, 1)]
+    with pytest.raises(FogcastError, match="none of these models uses"):
+        fogcast.evaluate(dataset, "constant", task="win", history=dataset)
     with pytest.raises(FogcastError, match="counts them"):
         fogcast.evaluate(dataset, task="win", split="train")
     with pytest.raises(FogcastError, match="no answer to the win task; choose from belief"):

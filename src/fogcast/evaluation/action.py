@@ -74,6 +74,7 @@ class LastTwo(NamedTuple):
 class CountedActions:
     """The baseline: what followed the same context in `games`, backing off to less and less of it."""
 
+    remembers = False
     LEVELS = (
         ("side",),
         ("side", "last"),

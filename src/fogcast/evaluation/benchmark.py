@@ -1,5 +1,6 @@
 """Scoring models on a dataset's games."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -96,6 +97,10 @@ class Benchmark:
         playing, games = list(entrants.values()), track(self.dataset.read(self.ids), "Evaluating", len(self.ids))
         workers = useful_workers(playing, len(self.ids))
         outcomes = score_games(playing, self.dataset.scenario, games, self.sight, self.task.scorer, workers)
+        if any(entrant.history for entrant in playing) and not outcomes[0]["remembered"].any():
+            logging.getLogger("fogcast").warning(
+                "The history has no earlier game of any opponent here, so memory adds nothing. It needs names and dates"
+            )
         return dict(zip(entrants, outcomes))
 
 

@@ -43,6 +43,8 @@ def steps(scenario: Scenario, game: Game, side: Side, view: View) -> np.ndarray:
 class ConstantExposure:
     """The baseline: for every step, the share of steps that were seen in `games`."""
 
+    remembers = False
+
     def __init__(self, scenario: Scenario, games: Games) -> None:
         seen = taken = 0
         for game in games():

@@ -5,11 +5,13 @@ the bootstrap's resamples of them. Every model gets the same resamples, so a dif
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 RESAMPLES = 1000
+UNBOUNDED = ("nll", "distance")  # every other metric is a share
 Figures = dict[str, Any]  # by metric; a metric such as `top` is itself a dictionary
 
 
@@ -84,6 +86,10 @@ def estimate(
             by_seed, others = by_seed * len(others), others * len(by_seed)
         by_seed = [_each_metric(np.subtract, ours, theirs) for ours, theirs in zip(by_seed, others)]
     draws = _each_metric(lambda *each_seed: over_seeds(each_seed), *by_seed)
+    if against is None:  # the seeds' error knows nothing of what a metric can be
+        for name in draws:
+            most = np.inf if name in UNBOUNDED else 1
+            draws |= _each_metric(partial(np.clip, a_min=0, a_max=most), {name: draws[name]})
     values = _each_metric(lambda metric: float(metric[0]), draws)
     return {"targets": outcomes.shape[-1], **values, "intervals": _each_metric(interval, draws)}
 

@@ -21,6 +21,8 @@ from fogcast.model.win import WinChance
 class TrackersAnswers:
     """The win chance and the next action that a `Tracker` gives."""
 
+    remembers = False
+
     def __init__(self, scenario: Scenario, games: Games) -> None:
         self.wins, self.actions = WinChance(scenario, games), NextActions(scenario, games)
 

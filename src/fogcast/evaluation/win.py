@@ -51,6 +51,8 @@ def win_columns(outcomes: np.ndarray, scenario: Scenario) -> dict[str, np.ndarra
 class ConstantWin:
     """The baseline: the share of the decided `games` that red won."""
 
+    remembers = False
+
     def __init__(self, scenario: Scenario, games: Games) -> None:
         winners = [game.winner for game in games() if game.winner in SIDES]
         self.share = (winners.count("red") + 1) / (len(winners) + 2)

@@ -21,7 +21,7 @@ MODEL_COLOURS = {
     "cnn-msa-gru": "#56b4e9",
     "elp-net": "#009e73",
 }
-OTHER_COLOURS = ("#332288", "#aa4499", "#44aa99", "#999933", "#882255", "#6699cc", "#661100")
+OTHER_COLOURS = ("#aa4499", "#6699cc", "#999933", "#44aa99", "#882255", "#332288", "#661100")
 GUIDE = "#999999"
 Series = Mapping[str, tuple[Sequence, Sequence[float]]]  # name -> x, y
 Scores = Mapping[str, float]  # by key of REPLAY_PANELS
