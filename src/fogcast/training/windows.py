@@ -178,7 +178,7 @@ class WindowTask(Task):
         return WindowPredictor(self.scenario, self.network, self.examples.window, self.examples.enemy_stages)
 
     def validate(self) -> dict[str, float]:
-        figures = {}
+        figures: dict[str, float] = {}
         if "location" in self.heads:
             figures |= validation_figures(self.predictor(), self.dataset, self.settings, [self.examples.sight])
         if "action" in self.heads and (found := self._validated("action")):
