@@ -21,6 +21,8 @@ def main() -> None:
         for name, piece in reply["pieces"].items():
             print(name, *(f"({row}, {col}) {chance:.0%}" for row, col, chance in piece["top"]))
         print("one possible world:", ask(op="sample", count=1, seed=1)["worlds"][0])
+        route = ask(op="route", piece="tank1", to=[12, 24], forecast=True)
+        print(f"a route of {len(route['path'])} hexes, seen with a chance of {route['seen']:.0%}")
         ask(op="end")
 
 

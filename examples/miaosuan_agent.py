@@ -14,6 +14,7 @@ except ImportError:  # the SDK's own file, which a replay does not need
 MOVE, SHOOT, OCCUPY, SHELL, END_DEPLOYMENT = 1, 2, 5, 8, 333
 DEPLOYING = 1
 WORTH_A_SHELL = 0.2  # the chance of an enemy on the hex
+REPLAN = 150  # ticks before a piece that is still idle is given a route again
 
 
 class Agent(BaseAgent):
@@ -26,13 +27,14 @@ class Agent(BaseAgent):
 
     def reset(self) -> None:
         self.tracker = self.seat = self.faction = None
+        self.next_plan: dict[int, int] = {}  # by piece, the tick from which it may be given a route
 
     def step(self, observation: dict) -> list[dict]:
         belief = self.tracker.update(observation).numbered()  # hexes as 4035, pieces by their ids
         if observation["time"].get("stage") == DEPLOYING:
             return [{"actor": self.seat, "type": END_DEPLOYMENT}]
 
-        actions, idle = {}, []
+        actions, idle, tick = {}, [], observation["time"]["cur_step"]
         for piece, allowed in self.choices(observation).items():
             if OCCUPY in allowed:
                 actions[piece] = {"type": OCCUPY}
@@ -40,11 +42,12 @@ class Agent(BaseAgent):
                 actions[piece] = self.shoot(allowed[SHOOT])
             elif allowed.get(SHELL):
                 actions[piece] = self.shell(belief, allowed[SHELL])
-            elif MOVE in allowed:
+            elif MOVE in allowed and tick >= self.next_plan.get(piece, 0):
                 idle.append(piece)
         if idle:
-            # One route a tick, since the platform does not wait for a slow bot.
-            piece = idle[observation["time"]["cur_step"] % len(idle)]
+            # One route a tick: it is the dearest question, and the platform does not wait for a slow bot.
+            piece = idle[0]
+            self.next_plan[piece] = tick + REPLAN
             actions[piece] = self.advance(belief, piece, observation.get("cities", []))
         return [{"actor": self.seat, "obj_id": piece, **action} for piece, action in actions.items() if action]
 
