@@ -56,12 +56,14 @@ def test_a_shooter_in_sight_has_the_chance_that_its_hex_had_before_it_was_seen()
     script = Script(duel()).stage(1).move(TANK, 1, 2, 3).stage(2).move(GUN, 10, 9, 8, 7, 6).fire(GUN, TANK, 0)
     view = red_view(script.move(GUN, 5).fire(GUN, TANK, 1).fire(TANK, GUN, 2))
     had = "6.0% (38.0% with its neighbours)"
-    since = f"in sight since (0, 6), which just before had {had}"
+    since = f"it had come into sight at (0, 6), which had {had}"
     assert texts(view) == [
-        f"blue gun misses red tank at (0, 3). It fired from (0, 6), which just before it was sighted had {had}.",
-        f"blue gun hits red tank at (0, 3) for 1. It fired from (0, 5), {since}.",
+        f"blue gun misses red tank at (0, 3). It fired from (0, 6), which had {had} just before it was sighted there.",
+        f"blue gun hits red tank at (0, 3) for 1. It fired from (0, 5); {since}.",
         "red tank hits blue gun at (0, 5) for 2. It fired from (0, 3).",
     ]
+    later = red_view(script.stage(3).fire(GUN, TANK, 0))
+    assert texts(later)[-1].endswith("It fired from (0, 5), in plain sight since stage 2.")
     # Red has 2 * 3 + 3 + 3 and blue 3. Each point of strength that is lost goes to the other side.
     assert view["knownStory"]["score"][0] == [12, 3] and view["knownStory"]["score"][-1] == [12, 3]
     assert view["knownStory"]["score"][-2] == [10, 5]
@@ -236,3 +238,10 @@ def test_the_real_games_faults(aagws):
     assert "red ifv1 is destroyed at (10, 18) by blue tank2. It fired unseen from (16, 27)" in story(1, 250)[1]
     assert "misses red infantry1" not in story(97, 270)[1]
     assert story(28, 197)[0]["unrecordedFrom"] == 0
+
+
+def test_a_game_of_one_frame_in_which_a_side_has_no_pieces():
+    scenario = duel()
+    scenario = scenario.replace(pieces=scenario.pieces[:GUN])
+    views = replay_data(scenario, Script(scenario).stage(1).game(), analyst(scenario))["views"]
+    assert views["red"]["heat"]["guesses"] == [] and views["blue"]["knownStory"]["score"] == [[0, 12]]

@@ -36,14 +36,15 @@ def _hex_at_pixels(board: Board, window: drawing.Window, scale: float) -> np.nda
 
 
 def _backdrop(belief: Belief) -> np.ndarray:
-    """[hexes + 1, 3] bytes: the ground, shaded out of sight, with the pieces on it; last, the paper."""
+    """[hexes + 1, 4] RGBA bytes: the ground, shaded out of sight, with the pieces on it; last, the paper."""
     board, observation = belief.scenario.board, belief.observation
     watched = Perspective(belief.scenario, belief.side, belief.sight).watched(observation).any(axis=0)
     colours = style.ground_colours(board) * np.where(watched, 1, 0.88)[:, None]
     for side, pieces in ((belief.side, observation.own), (other(belief.side), observation.seen)):
         colours[[board.flat(state.hex) for state in pieces.values()]] = style.rgb(style.SIDE_COLOURS[side])
     colours[~board.exists] = 1
-    return np.rint(np.vstack([colours, np.ones(3)]).clip(0, 1) * WHITE).astype(np.uint8)
+    opaque_with_paper = np.pad(colours.clip(0, 1), (0, 1), constant_values=1)
+    return np.rint(opaque_with_paper * WHITE).astype(np.uint8)
 
 
 def contact_sheet(belief: Belief, thumbnails: Sequence[Thumbnail], window: drawing.Window, title: str) -> Figure:
@@ -55,7 +56,7 @@ def contact_sheet(belief: Belief, thumbnails: Sequence[Thumbnail], window: drawi
     cell_width, cell_height = max(width, LEAST_WIDTH) + GAP, height + CAPTION
     columns = max(4, math.ceil(math.sqrt(len(thumbnails) * cell_height / cell_width)))
     rows = math.ceil(len(thumbnails) / columns)
-    sheet = np.full((HEADER + rows * cell_height + GAP, GAP + columns * cell_width, 3), WHITE, np.uint8)
+    sheet = np.full((HEADER + rows * cell_height + GAP, GAP + columns * cell_width, 4), WHITE, np.uint8)
 
     figure = Figure((sheet.shape[1] / DPI, sheet.shape[0] / DPI))
     axes = figure.add_axes((0, 0, 1, 1))
@@ -64,7 +65,7 @@ def contact_sheet(belief: Belief, thumbnails: Sequence[Thumbnail], window: drawi
         left = GAP + number % columns * cell_width
         top = HEADER + CAPTION + number // columns * cell_height
         colours, warm = backdrop.copy(), np.flatnonzero(chances >= style.FAINTEST)
-        colours[warm] = drawing.HEAT.to_rgba(chances[warm], bytes=True)[:, :3]
+        colours[warm] = drawing.HEAT.to_rgba(chances[warm], bytes=True)
         sheet[top : top + height, left : left + width] = colours[hex_at]
         shortened = caption if len(caption) <= LONGEST_CAPTION else "…" + caption[1 - LONGEST_CAPTION :]
         axes.text(left, top - 5, shortened, size=6.5, parse_math=False)

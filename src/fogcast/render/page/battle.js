@@ -27,11 +27,11 @@ function drawSight(context, camera, scene) {
 
 // The chosen enemy's chances, given that it is in play. For all of them, the highest that one is in play there.
 function heatOf(scene) {
-  const highest = new Map();
+  const highest = new Float32Array(scene.board.colour.length);
   for (const { guess } of scene.chosenEnemy ? [scene.chosenEnemy] : scene.enemies) {
     const weight = scene.chosenEnemy ? 1 : guess?.alive / CERTAIN;
     guess?.hexes.forEach((hex, at) => {
-      if (guess.chances[at] * weight > (highest.get(hex) ?? 0)) highest.set(hex, guess.chances[at] * weight);
+      highest[hex] = Math.max(highest[hex], guess.chances[at] * weight);
     });
   }
   return highest;

@@ -6,7 +6,8 @@
 
 const COUNTER_SHARE = 0.8; // of a hex's width
 const COUNTER_SHAPE = 0.72; // height over width
-const WIDEST_COUNTER = 52; // pixels
+const NARROWEST_COUNTER = 5; // pixels
+const WIDEST_COUNTER = 52;
 const LABEL_HEIGHT = 12;
 const LABELLED_SCALE = 7; // pixels a hex; below it only the chosen are labelled
 const MOST_NAMED = 3; // in a stack's label
@@ -15,6 +16,7 @@ const CHOSEN = "#fdc74a";
 const GHOST_TEXT = "#00664a";
 // Where counters go that share a hex but not a side, as shares of its width.
 const SHARED_PLACES = [[[0, 0]], [[0, -0.21], [0, 0.21]], [[0, -0.21], [-0.22, 0.17], [0.22, 0.17]]];
+const SHARED_SHRINK = [1, 1.5, 1.9];
 
 function grouped(items, keyOf) {
   const groups = new Map();
@@ -117,7 +119,8 @@ function drawCounters(context, camera, counters) {
   const boxes = [];
   for (const here of grouped(shown.filter((counter) => counter.piece), (counter) => counter.hex)) {
     const stacks = grouped(here, (counter) => `${counter.piece.side} ${Boolean(counter.ghost)}`);
-    const width = Math.min((camera.scale * COUNTER_SHARE) / [1, 1.5, 1.9][stacks.length - 1], WIDEST_COUNTER);
+    const room = (camera.scale * COUNTER_SHARE) / SHARED_SHRINK[stacks.length - 1];
+    const width = Math.min(Math.max(room, NARROWEST_COUNTER), WIDEST_COUNTER);
     const [x, y] = camera.toScreen(here[0].hex);
     stacks.forEach((stack, index) => {
       const [dx, dy] = SHARED_PLACES[stacks.length - 1][index];

@@ -10,12 +10,13 @@ function heatColour(stops, share) {
   return `color-mix(in srgb, ${high} ${(place % 1) * 100}%, ${low})`;
 }
 
-// `chances` maps a hex to its chance. The scale is logarithmic.
+// `chances` has one for each hex. The scale is logarithmic.
 function drawHeat(context, camera, chances) {
   const { board } = camera;
   const paths = Array.from({ length: HEAT_STEPS }, () => new Path2D());
-  for (const [hex, chance] of chances) {
-    const share = 1 - Math.log(chance / CERTAIN) / Math.log(board.style.faintest);
+  for (const hex of board.hexes) {
+    if (!chances[hex] || !camera.shows(hex, -camera.scale)) continue;
+    const share = 1 - Math.log(chances[hex] / CERTAIN) / Math.log(board.style.faintest);
     if (share >= 0) board.trace(paths[Math.min(Math.floor(share * HEAT_STEPS), HEAT_STEPS - 1)], hex, 0.94);
   }
   paths.forEach((path, step) => {

@@ -126,17 +126,20 @@ class Chronicle:
             return f"It fired unseen from {place}, which had {chance} just before (rank {rank})."
         if self.course is not self.verdicts.known and self.verdicts.hidden[self._judged(shot)]:
             return f"It fired unseen from {place}; {self.side} did not know that it was in play."
-        return f"It fired from {place}, {self._how_it_was_seen(shot, origin)}."
+        return f"It fired from {place}{self._how_it_was_seen(shot, origin)}."
 
     def _how_it_was_seen(self, shot: LoggedShot, origin: int) -> str:
         earlier = [each for each in self.sightings_of[shot.shooter] if each.frame < shot.frame]
         earlier = earlier or [each for each in self.sightings_of[shot.shooter] if each.frame == shot.frame]
         if not earlier or earlier[-1].chance is None:
-            return "in plain sight"
-        chance = _chances(earlier[-1].chance, earlier[-1].nearby)
-        if earlier[-1].hex == origin:
-            return f"which just before it was sighted had {chance}"
-        return f"in sight since {names.place_name(self.scenario, earlier[-1].hex)}, which just before had {chance}"
+            return ", in plain sight"
+        sighting, chances = earlier[-1], _chances(earlier[-1].chance, earlier[-1].nearby)
+        sighted, fired = self.course.stage[[self._stop(sighting.frame), self._stop(shot.frame)]]
+        if sighted < fired:
+            return f", in plain sight since stage {sighted}"
+        if sighting.hex == origin:
+            return f", which had {chances} just before it was sighted there"
+        return f"; it had come into sight at {names.place_name(self.scenario, sighting.hex)}, which had {chances}"
 
     def _loss(self, stop: int, column: int) -> Event:
         hex, carrier = self.course.hex_before(stop, column), int(self.course.carrier[stop - 1, column])

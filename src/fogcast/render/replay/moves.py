@@ -93,9 +93,9 @@ class RecklessMove(NamedTuple):
 
 def own_moves(scenario: Scenario, side: Side, known: Course) -> list[Move]:
     """Left out are one with a jump, whose way is not known, and one that doubles back, which was made to look."""
-    moves = []
+    moves, riders = [], np.flatnonzero((known.carrier >= 0).any(axis=0))
     for column in scenario.rosters[side].columns.tolist():
-        for steps in _runs_of_steps(scenario, known, column):
+        for steps in _runs_of_steps(scenario, known, column, riders):
             path = known.hexes[[steps[0] - 1, *steps], column]
             is_whole = (scenario.board.distance(path[:-1], path[1:]) == 1).all()
             if is_whole and len(set(path.tolist())) == len(path):
@@ -103,14 +103,14 @@ def own_moves(scenario: Scenario, side: Side, known: Course) -> list[Move]:
     return moves
 
 
-def _runs_of_steps(scenario: Scenario, known: Course, column: int) -> Iterator[np.ndarray]:
+def _runs_of_steps(scenario: Scenario, known: Course, column: int, riders: np.ndarray) -> Iterator[np.ndarray]:
     """The steps at which a piece enters a hex under its own power, split where a move ends."""
     hexes, rides = known.hexes[:, column], known.carrier[:, column] >= 0
     walks = (hexes[1:] != hexes[:-1]) & (hexes[1:] >= 0) & (hexes[:-1] >= 0) & ~rides[1:] & ~rides[:-1]
     steps = np.flatnonzero(walks) + 1
     if not len(steps):
         return
-    load = (known.carrier == column).sum(axis=1)
+    load = (known.carrier[:, riders] == column).sum(axis=1)
     fired = known.stop_at[known.shots[known.shots[:, 1] == column, 0]]
     leaves_objective = steps[np.isin(hexes[steps - 1], scenario.objective_hexes)]
     halts = np.sort(np.concatenate([fired, leaves_objective, np.flatnonzero(np.diff(load)) + 1]))
