@@ -23,7 +23,7 @@ def pinned(probabilities: np.ndarray, places: Mapping[int, int]) -> np.ndarray:
 
 def plausible(chances: np.ndarray, share: float = 0.02) -> np.ndarray:
     """The flat hexes that have at least `share` of the likeliest one's chance, in `chances` [hexes]."""
-    return np.flatnonzero(chances >= max(chances.max() * share, TINY))
+    return (chances >= max(chances.max() * share, TINY)).nonzero()[0]
 
 
 def sigmoid(log_odds: np.ndarray) -> np.ndarray:

@@ -4,11 +4,11 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csc_matrix
 
 from ..board.reach import BLOCK, ROUNDING, Moves, Reach
 from ..game import Piece, Scenario
 from .arrays import sigmoid
+from .spreading import Block, MoveTable
 
 # The weight of each trait, in log-odds. Fitted to the AAGWS training games' moves by `scripts/fit_rules.py`.
 GOING = {
@@ -25,7 +25,6 @@ NEAR = 4  # hexes over which an objective's nearness falls off
 # Moves are told apart by the share of its points that a piece spends. Band 0 is staying put; the last, marching.
 BAND_EDGES = np.array([0, 0.35, 0.6, 0.84, 1.5], np.float32)
 BANDS = len(BAND_EDGES) + 1
-CACHED_MOVES = 2_000_000
 
 
 def objective_nearness(scenario: Scenario) -> np.ndarray:
@@ -37,7 +36,10 @@ def objective_nearness(scenario: Scenario) -> np.ndarray:
 
 
 def _weighed(weights: dict[str, float], traits: dict[str, Any]) -> np.ndarray:
-    return np.asarray(sum(np.float32(weights[name]) * trait for name, trait in traits.items()), np.float32)
+    total: Any = 0
+    for name, trait in traits.items():
+        total = total + np.float32(weights[name]) * trait
+    return np.asarray(total, np.float32)
 
 
 class Choices:
@@ -62,8 +64,8 @@ class Choices:
         self.afar = np.where(np.isfinite(cost), on_its_way, 0.3).astype(np.float32)
         self.beside_cover = np.append(self.board.cover, False)[self.board.neighbours].any(axis=1) & ~self.board.cover
         self.onward = lru_cache(256)(self._onward)
-        self._rows: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # origin -> band * hexes + hex, and its chance
-        self._held = 0
+        self.table = MoveTable(size, BANDS * size, self._block)  # for a piece that sets out, to cells of [BANDS, hexes]
+        self._inertia = _weighed(STAYING, self._traits_of_place(np.arange(size)))  # [hexes]
 
     def _shares(self, moves: Moves, spent: float) -> np.ndarray:
         """[moves] the share of its points that a piece has spent at the end, without marching; inf if it must march."""
@@ -106,23 +108,30 @@ class Choices:
             "objective": nearness == 1,
         }
 
-    def staying_traits(self, hexes: np.ndarray, rest: np.ndarray, number: int) -> dict[str, Any]:
-        """Broadcast, for a piece on `hexes` that has stayed put for `rest` moves, in its side's move of `number`."""
+    def _traits_of_place(self, hexes: np.ndarray) -> dict[str, Any]:
         nearness = self.nearness[hexes]
         return {
             "always": 1,
             "on foot": self.movement.travel == "foot",
-            "opening": 0.5 ** (number - 1),
             "nearness": nearness,
             "cover": self.board.cover[hexes],
             "objective": nearness == 1,
+        }
+
+    def _traits_of_time(self, hexes: np.ndarray, rest: np.ndarray, number: int) -> dict[str, Any]:
+        return {
+            "opening": 0.5 ** (number - 1),
             "rest": np.log1p(rest),
             "moving from afar": self.afar[hexes] / (1 + 4 * rest),
         }
 
+    def staying_traits(self, hexes: np.ndarray, rest: np.ndarray, number: int) -> dict[str, Any]:
+        """Broadcast, for a piece on `hexes` that has stayed put for `rest` moves, in its side's move of `number`."""
+        return self._traits_of_place(hexes) | self._traits_of_time(hexes, rest, number)
+
     def staying(self, hexes: np.ndarray, rest: np.ndarray, number: int) -> np.ndarray:
         """The chance that such a piece does not set out."""
-        return sigmoid(_weighed(STAYING, self.staying_traits(hexes, rest, number)))
+        return sigmoid(self._inertia[hexes] + _weighed(STAYING, self._traits_of_time(hexes, rest, number)))
 
     def _going(self, moves: Moves, allowed: np.ndarray, spent: float = 0.0) -> np.ndarray:
         """[moves] the chance of each, among those from its origin, in proportion to how far it is `allowed`."""
@@ -142,27 +151,10 @@ class Choices:
         band = BAND_EDGES.searchsorted(self._shares(moves, spent)) * (moves.hexes != moves.origins)
         return (band * self.board.size + moves.hexes).astype(np.int32)
 
-    def _add_rows(self, block: int) -> None:
-        moves = self.reach.block(block)
-        cells, chances = self._cells(moves), self._going(moves, moves.hexes != moves.origins)
-        origins, starts = np.unique(moves.origins, return_index=True)
-        for origin, start, stop in zip(origins.tolist(), starts.tolist(), [*starts[1:].tolist(), len(cells)]):
-            self._rows[origin] = cells[start:stop], chances[start:stop]
-        self._held += len(cells)
-
-    def spread(self, origins: np.ndarray, going: np.ndarray) -> np.ndarray:
-        """[pieces, BANDS, hexes] where the weights `going` [pieces, origins] end, once they set out from `origins`."""
-        if self._held > CACHED_MOVES:
-            self._rows, self._held = {}, 0
-        listed = origins.tolist()
-        for block in {origin // BLOCK for origin in listed if origin not in self._rows}:
-            self._add_rows(block)
-        cells, chances = zip(*map(self._rows.__getitem__, listed))
-        ends = np.zeros(len(listed) + 1, np.int32)
-        np.cumsum(list(map(len, cells)), out=ends[1:])
-        shape = BANDS * self.board.size, len(listed)
-        moves = csc_matrix((np.concatenate(chances), np.concatenate(cells), ends), shape)
-        return np.stack([moves @ weights for weights in going]).reshape(len(going), BANDS, -1)
+    def _block(self, number: int) -> Block:
+        moves = self.reach.block(number)
+        starts = moves.origins.searchsorted(np.arange(moves.origins[0], moves.origins[-1] + 2))
+        return Block(starts.tolist(), self._cells(moves), self._going(moves, moves.hexes != moves.origins))
 
     def _onward(self, hex: int, spent: float, likely_left: float, halts: float) -> tuple[np.ndarray, np.ndarray]:
         """Cells of [BANDS, hexes] and their chances, for a piece that was seen on `hex` part of the way through.

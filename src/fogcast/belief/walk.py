@@ -1,15 +1,15 @@
 """One enemy move by the rules alone: from where pieces were to where they can have ended."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse.csgraph import dijkstra
 
 from ..board import ALWAYS, Travel
 from ..game import Piece, Scenario
-from .arrays import TINY, normalised, pinned, plausible, sigmoid
+from .arrays import TINY, pinned, plausible, sigmoid
 from .choices import BANDS, Choices, objective_nearness
 from .estimate import Estimate, Move, Ride
 from .evidence import firing_positions, ride_at_sighting
@@ -17,6 +17,7 @@ from .knowledge import MISS, Knowledge
 
 LEAST_SOURCE = 2e-5  # a smaller chance is not worth moving, and stays where it is
 MOST_SOURCES = 2500
+TRACE = np.float32(1e-20)  # is left where a piece began, since one that is surely aboard needs a row all the same
 CROSSING = 0.08  # the chance of passing through a watched hex unseen
 HALTS = 0.15  # that a piece which we saw on its way stops there
 FIRED_ON_THE_WAY = 0.25  # the weight of a hex from which a piece could not have fired, though it passed one
@@ -29,14 +30,14 @@ class Walked:
     """The end of a move, before what is seen afterwards."""
 
     pieces: list[int]  # that were moved: those followed and not known
-    by_band: np.ndarray  # [pieces moved, BANDS, hexes] on their own feet or wheels; less than 1 in all if aboard
+    by_band: np.ndarray  # [BANDS, pieces moved, hexes] on their own feet or wheels; less than 1 in all if aboard
     estimate: Estimate
     set_out_together: dict[int, float]  # passenger -> the chance that it was aboard at all in this move
 
     @cached_property
     def places(self) -> np.ndarray:
         """[pieces moved, hexes]"""
-        return self.estimate.places[self.pieces]
+        return self.estimate.places.take(self.pieces, axis=0)
 
 
 class Walk:
@@ -54,42 +55,32 @@ class Walk:
     def advance(self, move: Move, now: Knowledge) -> Walked:
         origin, enemy, known = move.origin, now.perspective.enemy, now.known
         pieces = [piece for piece in now.followed() if piece not in known and move.during.has_entered(piece)]
-        by_band = np.zeros((len(pieces), BANDS, self.scenario.board.size), np.float32)
-        alone, rides, together = pinned(origin.alone, known), {}, {}
-        # Carriers go first, since a passenger may get out where its carrier stops.
-        groups = defaultdict(list)
-        for row, piece in enumerate(pieces):
-            spec = enemy.pieces[piece]
-            groups[bool(spec.carriers), spec.travel, spec.movement].append(row)
-        for _, rows in sorted(groups.items()):
+        by_band = np.empty((BANDS, len(pieces), self.scenario.board.size), np.float32)
+        starts, alone = pinned(origin.alone, move.during.sighted), pinned(origin.alone, known)
+        rest, rides, together = np.zeros(origin.rest.shape, np.float32), {}, {}
+        for piece, hex in known.items():
+            rest[piece, hex] = (origin.rest[piece, hex] + 1) * origin.alone[piece, hex]
+        for rows in _moving_alike([enemy.pieces[piece] for piece in pieces]):
             group = [pieces[row] for row in rows]
-            sources = pinned(origin.alone, move.during.sighted)[group]
-            for source, piece in zip(sources, group):
+            for piece in group:
                 if ride := self._ride(move, piece):
-                    rides[piece], together[piece] = self._carry(move, piece, ride, alone[ride.carrier], source)
-            by_band[rows] = self._walk(move, group, sources)
-            ended = by_band[rows].sum(axis=1)
-            # One that is surely aboard needs a row all the same.
-            alone[group] = normalised(ended + TINY * 1e10 * move.sources[group])
-        return Walked(
-            pieces, by_band, Estimate(alone, origin.alive, self._rest(move, now, pieces, by_band), rides), together
-        )
-
-    def _rest(self, move: Move, now: Knowledge, pieces: list[int], by_band: np.ndarray) -> np.ndarray:
-        """[pieces, hexes] one more move of rest for the share that stayed."""
-        rest = np.zeros_like(move.origin.rest)
-        stayed = np.minimum(by_band[:, 0], move.origin.alone[pieces]) / np.maximum(by_band.sum(axis=1), TINY)
-        rest[pieces] = (move.origin.rest[pieces] + 1) * stayed
-        for piece, hex in now.known.items():
-            rest[piece, hex] = (move.origin.rest[piece, hex] + 1) * move.origin.alone[piece, hex]
-        return rest
+                    rides[piece], together[piece] = self._carry(move, piece, ride, alone[ride.carrier], starts[piece])
+            for row, piece, ends in zip(rows, group, self._walk(move, group, starts.take(group, axis=0))):
+                by_band[:, row] = ends
+                ended = ends.sum(axis=0)
+                stayed = np.minimum(ends[0], origin.alone[piece]) / np.maximum(ended, TINY)
+                np.multiply(origin.rest[piece] + 1, stayed, out=rest[piece])
+                ended += TRACE * move.sources[piece]
+                np.divide(ended, max(ended.sum(), TINY), out=alone[piece])
+        return Walked(pieces, by_band, Estimate(alone, origin.alive, rest, rides), together)
 
     def _ride(self, move: Move, piece: int) -> Ride | None:
         """The one choice of carrier: the one that it was seen in or is likely to be in, or one that it may board."""
         during, origin = move.during, move.origin
-        dead = during.dead()
         carriers = [each for each in during.perspective.enemy.carriers[piece] if during.has_entered(each)]
-        carriers = [each for each in carriers if each not in dead]
+        if carriers:
+            dead = during.dead()
+            carriers = [each for each in carriers if each not in dead]
         if not carriers:
             return None
         if piece in during.sighted:
@@ -126,28 +117,34 @@ class Walk:
         source += before + carried * carrier_end * unloading
         return Ride(ride.carrier, carried * (1 - unloading)), aboard
 
-    def _walk(self, move: Move, group: list[int], sources: np.ndarray) -> np.ndarray:
-        """[group, BANDS, hexes] from `sources` [group, hexes], for pieces that move alike."""
+    def _walk(self, move: Move, group: list[int], sources: np.ndarray) -> Iterator[np.ndarray]:
+        """[BANDS, hexes] for each of a `group` of pieces that move alike, from `sources` [group, hexes]."""
         during = move.during
         choices = self.choices(during.perspective.enemy.pieces[group[0]])
-        seen_at = {row: during.sighted[piece] for row, piece in enumerate(group) if piece in during.sighted}
         staying = sources.copy()
-        for row, hex in seen_at.items():
-            staying[row, hex] = 0
+        for row, piece in enumerate(group):
+            if piece in during.sighted:  # it goes on from there, which is another matter than setting out
+                staying[row, during.sighted[piece]] = 0
         origins = _worth_moving(staying)
-        ended = np.zeros((len(group), BANDS, sources.shape[1]), np.float32)
+        going = staying.take(origins, axis=1)  # [group, origins]
         if len(origins):
-            going = staying[:, origins] * (
-                1 - choices.staying(origins, move.origin.rest[group][:, origins], move.number)
-            )
-            ended = choices.spread(origins, going)
-            staying[:, origins] -= going
-        ended[:, 0] += staying
-        for row, hex in seen_at.items():
-            cells, chances = self.onward(move, group[row])
-            ended[row].reshape(-1)[cells] += sources[row, hex] * chances
-        self._keep_out_of_sight(move, group, sources, ended)
-        return ended
+            moves = choices.table.matrix(origins)
+            rest = move.origin.rest.take(group, axis=0).take(origins, axis=1)
+            going *= 1 - choices.staying(origins, rest, move.number)
+
+        for piece, source, stays, goes in zip(group, sources, staying, going):
+            if goes.any():
+                ends = (moves @ goes).reshape(BANDS, -1)
+                stays[origins] -= goes
+            else:
+                ends = np.zeros((BANDS, len(source)), np.float32)
+            ends[0] += stays
+            if piece in during.sighted:
+                cells, chances = self.onward(move, piece)
+                ends.reshape(-1)[cells] += source[during.sighted[piece]] * chances
+            if during.observed:
+                self._keep_out_of_sight(during, piece, source, ends)
+            yield ends
 
     def onward(self, move: Move, piece: int, until: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Cells of [BANDS, hexes] and their chances, for a piece that was seen in `move`, by its end or a tick."""
@@ -167,38 +164,38 @@ class Walk:
             left = sighting.state.points + 0.5
         return choices.onward(hex, spent, round(left, 1), round(halts, 2))
 
-    def _keep_out_of_sight(self, move: Move, group: list[int], sources: np.ndarray, ended: np.ndarray) -> None:
-        """Weigh down, in `ended`, the hexes that a piece could not have reached unseen, or after its shot."""
-        during = move.during
-        enemy = during.perspective.enemy
-        reach = self.scenario.reach(enemy.pieces[group[0]])
-        graphs = {}
-        for source, its_ends, piece in zip(sources, ended, group):
-            sight_class, total = enemy.sight_class[piece], source.sum()
-            barred = during.watched[sight_class] == ALWAYS
-            changed = False
-            if total > 0.02 and (its_ends[1:] @ barred.astype(np.float32)).sum() > 0.02 * total:
-                if sight_class not in graphs:
-                    graphs[sight_class] = reach.movement.avoiding(barred)
-                origins = plausible(source, 1e-3)
-                cost = dijkstra(graphs[sight_class], indices=origins, limit=reach.dearest, min_only=True)
-                its_ends[1:] *= np.where(np.isfinite(cost), np.float32(1), np.float32(CROSSING))
+    def _keep_out_of_sight(self, during: Knowledge, piece: int, source: np.ndarray, ends: np.ndarray) -> None:
+        """Weigh down, in `ends` [BANDS, hexes], the hexes that it could not have reached unseen, or after its shot."""
+        enemy, total = during.perspective.enemy, float(source.sum())
+        reach = self.scenario.reach(enemy.pieces[piece])
+        barred = during.watched[enemy.sight_class[piece]] == ALWAYS
+        changed = False
+        if total > 0.02 and (ends[1:] @ barred.astype(np.float32)).sum() > 0.02 * total:
+            ends[1:] *= np.maximum(reach.avoiding(plausible(source, 1e-3), barred), CROSSING, dtype=np.float32)
+            changed = True
+        if shots := [shot for shot in during.unseen_shots if shot.shooter == piece]:
+            positions = firing_positions(during.perspective, shots[-1])
+            passed = np.flatnonzero(positions & (ends.sum(axis=0) > 0))
+            if len(passed):
+                after = np.isfinite(reach.movement.costs_from_any(passed, reach.dearest))
+                ends *= np.where(positions, 1, FIRED_ON_THE_WAY * after + 1e-4).astype(np.float32)
                 changed = True
-            if shots := [shot for shot in during.unseen_shots if shot.shooter == piece]:
-                positions = firing_positions(during.perspective, shots[-1])
-                passed = np.flatnonzero(positions & (its_ends.sum(axis=0) > 0))
-                if len(passed):
-                    after = np.isfinite(reach.movement.costs_from_any(passed, reach.dearest))
-                    its_ends *= np.where(positions, 1, FIRED_ON_THE_WAY * after + 1e-4).astype(np.float32)
-                    changed = True
-            if changed:
-                its_ends *= total / max(its_ends.sum(), TINY)
+        if changed:
+            ends *= np.float32(total) / max(ends.sum(), TINY)
+
+
+def _moving_alike(specs: list[Piece]) -> list[list[int]]:
+    """Groups of places in `specs`. Carriers go first, since a passenger may get out where its carrier stops."""
+    groups = defaultdict(list)
+    for row, spec in enumerate(specs):
+        groups[bool(spec.carriers), spec.travel, spec.movement].append(row)
+    return [groups[key] for key in sorted(groups)]
 
 
 def _worth_moving(sources: np.ndarray) -> np.ndarray:
     """The flat hexes on which any of `sources` [pieces, hexes] has a chance that is worth moving."""
     most = sources.max(axis=0)
-    origins = np.flatnonzero(most > LEAST_SOURCE)
+    origins = (most > LEAST_SOURCE).nonzero()[0]
     if len(origins) > MOST_SOURCES:
         origins = np.flatnonzero(most > np.partition(most, -MOST_SOURCES)[-MOST_SOURCES])
     return origins

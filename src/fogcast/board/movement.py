@@ -1,5 +1,6 @@
 """What a move costs: the one statement of it, for beliefs, the simulator and the importer's checks."""
 
+import copy
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -39,6 +40,7 @@ class Movement:
         self.graph = self.matrix(self.steps.astype(np.float64))
         self.costs_from = lru_cache(CACHE_BYTES // (4 * board.size))(self._costs_from)
         self.costs_to = lru_cache(CACHE_BYTES // (4 * board.size))(self._costs_to)
+        self.costs_into = lru_cache(16)(self._costs_into)
 
     @cached_property
     def unhurried(self) -> "Movement":
@@ -68,13 +70,17 @@ class Movement:
         """[hexes] the cost from the nearest of `origins`; inf past `limit`. It is not cached."""
         return dijkstra(self.graph, indices=origins, limit=limit, min_only=True).astype(np.float32)
 
-    def costs_into(self, goal: int, limit: float) -> np.ndarray:
-        """[hexes] the cost from each hex to `goal`; inf past `limit`. It is not cached."""
+    def _costs_into(self, goal: int, limit: float) -> np.ndarray:
+        """[hexes] the cost from each hex to `goal`; inf past `limit`."""
         return dijkstra(self._reversed, indices=goal, limit=limit)
+
+    @cached_property
+    def _step_ends(self) -> np.ndarray:
+        return self.graph.indices.astype(np.intp)
 
     def avoiding(self, barred: np.ndarray) -> csr_matrix:
         """`graph`, but with no way into the hexes that are `barred` [hexes]."""
-        graph = self.graph
-        return csr_matrix(
-            (np.where(barred[graph.indices], np.inf, graph.data), graph.indices, graph.indptr), graph.shape
-        )
+        graph = copy.copy(self.graph)  # it shares the indices, and is spared the checks of a new matrix
+        graph.data = np.where(barred, np.inf, 0.0).take(self._step_ends)
+        graph.data += self.graph.data
+        return graph

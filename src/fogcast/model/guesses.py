@@ -42,7 +42,7 @@ def step_by_step(situation: Situation) -> np.ndarray:
 
 def _walk(band: int, situation: Situation) -> np.ndarray:
     """The rules' own walk, in parts by how far it goes."""
-    return situation.walked.by_band[:, band]
+    return situation.walked.by_band[band]
 
 
 def _plan(book_of: BookOf, situation: Situation) -> np.ndarray | None:

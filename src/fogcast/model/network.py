@@ -87,16 +87,27 @@ def forward(
     first gave the piece's mate and twin.
     """
 
+    def product(matrix: Array, values: Array) -> Array:
+        return (matrix @ values.reshape(len(values), -1)).reshape(-1, *values.shape[1:])
+
     def layer(name: str, values: Array) -> Array:
         result = weights[f"{name}.weight"] @ values.reshape(len(values), -1)
         result += weights[f"{name}.bias"][:, None]
         return result.reshape(-1, *values.shape[1:])
 
     def block(name: str, hidden: Array) -> Array:
-        return hidden + layer(f"{name}.outer", layer(f"{name}.inner", hidden).clip(min=0))
+        result = layer(f"{name}.outer", layer(f"{name}.inner", hidden).clip(min=0))
+        result += hidden
+        return result
 
-    def gain(name: str, values: Array) -> Array:
-        return xp.exp(layer(name, values).clip(max=LARGEST_GAIN))
+    def layer_after_block(name: str, block_name: str, hidden: Array) -> Array:
+        """`layer(name, block(block_name, hidden))`. The layer is narrow, so the weights are multiplied first."""
+        narrow, inner = weights[f"{name}.weight"], layer(f"{block_name}.inner", hidden).clip(min=0)
+        result = layer(name, hidden) + product(narrow @ weights[f"{block_name}.outer.weight"], inner)
+        return result + (narrow @ weights[f"{block_name}.outer.bias"])[:, None, None]
+
+    def gain(values: Array) -> Array:
+        return xp.exp(values.clip(max=LARGEST_GAIN))
 
     def silu(values: Array) -> Array:
         return values / (1 + xp.exp(-values.clip(min=-30)))
@@ -109,23 +120,27 @@ def forward(
     scale, shift = modulation[: len(situation)], modulation[len(situation) :]
     of_hexes = xp.concatenate([log_scale(inputs.components), inputs.hints])
     hidden = layer("read_hexes", of_hexes if kept is None else of_hexes * kept)
-    hidden = (hidden * (1 + scale) + shift).clip(min=0)  # [width, rows, candidates]
+    hidden = hidden * (1 + scale)
+    hidden += shift
+    hidden = hidden.clip(min=0)  # [width, rows, candidates]
     for number in range(blocks - 1):
         hidden = block(f"blocks.{number}", hidden)
-    gains = gain("first", hidden)
+    gains = gain(layer("first", hidden))
     first = (inputs.components * gains[1:]).sum(axis=0) + 1e-4 * gains[0]  # [rows, candidates]
     first = first / (first * inputs.miss).sum(axis=1, keepdims=True).clip(min=SMALL)
 
     chances = first * inputs.miss
     mate, twin = (chances.reshape(-1)[cell] * (cell >= 0) for cell in (inputs.mate_cell, inputs.twin_cell))
-    summary = (hidden * chances).sum(axis=2)  # [width, rows]
+    summary = (hidden.swapaxes(0, 1) @ chances[:, :, None])[:, :, 0].T  # [width, rows]
     summary = layer("read_summary", xp.concatenate([summary, summary[:, inputs.mate_row] * (inputs.mate_row >= 0)]))
-    hidden = hidden + layer("read_partners", log_scale(xp.stack([chances, mate, twin]))) + summary[:, :, None]
-    gains = gain("second", block("last_block", hidden))
+    informed = layer("read_partners", log_scale(xp.stack([chances, mate, twin])))
+    informed += hidden
+    informed += summary[:, :, None]
+    gains = gain(layer_after_block("second", "last_block", informed))
     second = first * gains[0] + 0.3 * mate * gains[1]
 
     among = (second * inputs.miss).sum(axis=1)
-    beyond = inputs.elsewhere * gain("elsewhere", silu(summary + situation))[0] * among.clip(min=SMALL)
+    beyond = inputs.elsewhere * gain(layer("elsewhere", silu(summary + situation)))[0] * among.clip(min=SMALL)
     total = (among + beyond).clip(min=SMALL**2)
     return second / total[:, None], beyond / total
 
