@@ -1,10 +1,26 @@
 """Small operations on rows of probabilities."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 
 TINY = np.float32(1e-30)
+
+
+@lru_cache(16)
+def _ones(count: int) -> np.ndarray:
+    return np.ones(count, np.float32)
+
+
+def row_sums(values: np.ndarray) -> np.ndarray:
+    """`values.sum(axis=-1)`, as a matrix product, which takes a third of the time."""
+    return values @ _ones(values.shape[-1])
+
+
+def row_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """[rows] the sum of products along each row, of two arrays [rows, hexes]."""
+    return (first[:, None, :] @ second[:, :, None])[:, 0, 0]
 
 
 def normalised(weights: np.ndarray) -> np.ndarray:

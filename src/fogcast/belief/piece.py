@@ -11,6 +11,9 @@ from ..errors import FogcastError, fault
 from ..game import Scenario
 from ..game.numbering import whole
 
+LIKELY = tuple(np.array([5e-3, 1e-4, 1e-6], np.float32))
+SORTED_AT_ONCE = 150  # hexes; of more, it is quicker to pick out the best first
+
 
 def flat_hexes(scenario: Scenario, hexes: Iterable[Any]) -> np.ndarray:
     """[distinct hexes] ascending, from hexes as users give them."""
@@ -27,15 +30,23 @@ def likeliest(chances: np.ndarray, count: int) -> np.ndarray:
     """[up to count] places in chances [hexes], the highest first, ties in order. Zeros are left out."""
     if count <= 0:
         return np.empty(0, np.intp)
-    cut = max(len(chances) - count, 0)
-    least = np.partition(chances, cut)[cut]
-    hexes = (chances >= least if least > 0 else chances > 0).nonzero()[0]
-    return hexes[(-chances[hexes]).argsort(kind="stable")[:count]]
+    for least in LIKELY:  # a quick way to a few more than enough, as chances add up to 1
+        hexes = (chances >= least).nonzero()[0]
+        if len(hexes) >= count:
+            break
+    else:
+        hexes = (chances > 0).nonzero()[0]
+    values = chances.take(hexes)
+    if len(hexes) > count + SORTED_AT_ONCE:
+        hexes = hexes[values >= np.partition(values, -count)[-count]]
+        values = chances.take(hexes)
+    return hexes.take((-values).argsort(kind="stable")[:count])
 
 
 def listed(board: Board, hexes: np.ndarray, values: np.ndarray) -> list[tuple[int, int, float]]:
     """(row, col, value) for flat `hexes` and their `values`."""
-    return list(zip(board.row[hexes].tolist(), board.col[hexes].tolist(), values.tolist()))
+    cols = board.cols
+    return [(hex // cols, hex % cols, value) for hex, value in zip(hexes.tolist(), values.tolist())]
 
 
 @dataclass(eq=False, slots=True)
@@ -67,7 +78,7 @@ class PieceBelief:
     def top(self, count: int = 10) -> list[tuple[int, int, float]]:
         """(row, col, probability) of the likeliest hexes."""
         hexes = self.best(count)
-        return listed(self.scenario.board, hexes, self.flat[hexes])
+        return listed(self.scenario.board, hexes, self.flat.take(hexes))
 
     def rank(self, place: Hex) -> int:
         """1 for the likeliest hex. Ties go to the hex that comes first, row by row, as in `top`."""

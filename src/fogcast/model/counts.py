@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class SideCounts:
     plans: Plans
     habits: Habits
 
-    @property
+    @cached_property
     def games(self) -> float:
         return float(self.plans.weight.sum())
 

@@ -6,6 +6,7 @@ from functools import wraps
 
 import numpy as np
 
+from ..belief.arrays import row_products
 from ..belief.knowledge import NOWHERE, Knowledge, Sighting
 from ..game import Piece, other
 from .naming import Catalogue
@@ -78,17 +79,17 @@ def surest_origin(situation: Situation) -> np.ndarray:
 
 @FACTS
 def mean_rest(situation: Situation) -> np.ndarray:
-    return np.log1p(np.einsum("rh,rh->r", situation.sources, situation.move.origin.rest[situation.pieces]))
+    return np.log1p(row_products(situation.sources, situation.rest))
 
 
 @FACTS
 def unseen_if_it_stayed(situation: Situation) -> np.ndarray:
-    return np.einsum("rh,rh->r", situation.sources, situation.miss)
+    return row_products(situation.sources, situation.miss)
 
 
 @FACTS
 def unseen_if_it_walked(situation: Situation) -> np.ndarray:
-    return np.einsum("rh,rh->r", situation.walked.places, situation.miss)
+    return row_products(situation.walked.places, situation.miss)
 
 
 # Its last sighting
@@ -252,7 +253,7 @@ def own_losses(situation: Situation) -> float:
 
 @FACTS
 def enemies_found(situation: Situation) -> float:
-    return min(len(situation.now.known) / situation.listed, 1)
+    return min(len(situation.known) / situation.listed, 1)
 
 
 # The counted games, and the opponent's own

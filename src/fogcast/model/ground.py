@@ -4,10 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
+from ..belief.arrays import normalised
 from ..game import Scenario, Side, other
 from . import habits
 from .counts import Counts
 from .naming import Catalogue
+from .network import Design
 from .steps import StepWalk
 from .usual import adjacency
 
@@ -18,8 +20,11 @@ MOST_GOALS = 8  # the most valuable objectives, of which routes and views are wo
 class Ground:
     """One enemy piece on one map."""
 
-    def __init__(self, scenario: Scenario, side: Side, piece: int, counts: Counts, steps: StepWalk | None) -> None:
-        self.scenario, self.board, self.side, self.counts, self.steps = scenario, scenario.board, side, counts, steps
+    def __init__(
+        self, scenario: Scenario, side: Side, piece: int, design: Design, counts: Counts, steps: StepWalk | None
+    ) -> None:
+        self.scenario, self.board, self.side = scenario, scenario.board, side
+        self.design, self.counts, self.steps = design, counts, steps
         roster = scenario.rosters[side]
         self.piece, self.kind, self.zone = roster.pieces[piece], int(roster.kind[piece]), roster.zones[piece]
         # A passenger covers long distances in its carrier.
@@ -29,6 +34,15 @@ class Ground:
         self.chief = np.argsort(-values, kind="stable")[:MOST_GOALS]  # places in `scenario.objectives`
         self.goals = [scenario.objective_hexes[goal] for goal in self.chief]
         self.worth = (values[self.chief] / values.max(initial=1e-3)).astype(np.float32)[:, None]  # [goals, 1]
+        self.shares_of_worth = normalised(self.worth[:, 0])  # [goals]
+
+    @cached_property
+    def table(self) -> np.ndarray:
+        """[hexes, columns] the design's inputs, then `to_goals`, then `from_start`. A hex's values lie side by side."""
+        inputs = np.zeros((len(self.design.ground), self.board.size), np.float32)
+        GROUND.fill(inputs, self.design.ground, self)
+        from_start = np.zeros(self.board.size, np.float32) if self.from_start is None else self.from_start
+        return np.vstack([inputs, self.to_goals, from_start]).T.copy()
 
     @cached_property
     def distance(self) -> np.ndarray:
@@ -171,7 +185,9 @@ def stops_of_our_side(ground: Ground) -> np.ndarray:
 
 
 @GROUND
-def entries_of_its_side(ground: Ground) -> np.ndarray:
+def entries_of_its_side(ground: Ground) -> np.ndarray | None:
+    if "gaits" in ground.design.switched_off:
+        return None
     return np.log1p(ground.legs(habits.REST, habits.FROM, ground.side)) / 2
 
 

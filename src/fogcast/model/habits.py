@@ -75,15 +75,15 @@ class Habits:
         """[2, pieces, hexes] where moves from `origins` [pieces, origins] ended: near `stage`, and at any stage."""
         legs = np.where(on_the_way, REST, WHOLE)
         keys = ((kinds * len(LEGS) + legs)[:, None] * self.size + origins).ravel()
-        first, last = np.searchsorted(self._keys, [keys, keys + 1])
-        lengths = last - first
-        origin = np.repeat(np.arange(len(keys)), lengths)  # [found] which of `keys` each entry belongs to
-        found = self.entries[np.arange(len(origin)) + (first - lengths.cumsum() + lengths)[origin]]
-        cells = origin // origins.shape[1] * self.size + found[:, TO]
-        near_stage = found[:, COUNT] * NEARBY[np.abs(found[:, STAGE] - stage)]
+        first = self._keys.searchsorted(keys)
+        lengths = self._keys.searchsorted(keys, "right") - first
+        origin = np.arange(len(keys)).repeat(lengths)  # [found] which of `keys` each entry belongs to
+        found = np.arange(len(origin)) + (first - lengths.cumsum() + lengths).repeat(lengths)
+        ends, stages, counts = self.entries.take(found, axis=0).T[TO:]
+        cells = origin // origins.shape[1] * self.size + ends
         spreads = np.empty((2, len(kinds) * self.size), np.float32)
-        for spread, weights in zip(spreads, (near_stage, found[:, COUNT])):
+        for spread, weights in zip(spreads, (counts * NEARBY.take(np.abs(stages - stage)), counts)):
             # The added count shrinks the word of an origin that few games reached.
             scale = chances.ravel() / (np.bincount(origin, weights, len(keys)) + 1)
-            spread[:] = np.bincount(cells, weights * scale[origin], len(spread))
+            spread[:] = np.bincount(cells, weights * scale.take(origin), len(spread))
         return spreads.reshape(2, len(kinds), self.size)

@@ -6,7 +6,7 @@ from ..belief.evidence import firing_positions
 from ..belief.knowledge import NOWHERE, Knowledge
 from ..game import other
 from .naming import Catalogue
-from .situation import Shortlist
+from .shortlist import Shortlist
 
 HINTS: Catalogue[Shortlist] = Catalogue()
 
@@ -30,13 +30,14 @@ def near_us(hexes: Shortlist) -> np.ndarray | None:
 
 @HINTS
 def threat(hexes: Shortlist) -> np.ndarray:
-    return np.log1p(hexes.threats.take(hexes.sight_cells))
+    return np.log1p(hexes.threats.take(hexes.sight_cells), dtype=np.float32)
 
 
 @HINTS
 def peek(hexes: Shortlist) -> np.ndarray:
     """A step from where it could fire at us."""
-    in_view = np.append(hexes.threats.any(axis=0), False)  # the last is for OFF_BOARD
+    in_view = np.zeros(hexes.board.size + 1, np.uint8)  # the last is for OFF_BOARD
+    in_view[:-1] = hexes.threats.max(axis=0) > 0
     return in_view.take(hexes.around).sum(axis=0, dtype=np.uint8) / np.float32(3)
 
 
@@ -67,29 +68,27 @@ def near_middle_origin(hexes: Shortlist) -> np.ndarray | None:
 
 @HINTS
 def rested(hexes: Shortlist) -> np.ndarray:
-    rest = hexes.situation.move.origin.rest
-    return np.log1p(rest[np.array(hexes.situation.pieces)[:, None], hexes.hexes])
+    return np.log1p(hexes.situation.rest.take(hexes.cells))
 
 
 @HINTS
 def best_progress(hexes: Shortlist) -> np.ndarray | None:
-    return None if hexes.gained is None else hexes.gained.max(axis=1)
+    return None if hexes.gained is None else hexes.gained.max(axis=0)
 
 
 @HINTS
 def mean_progress(hexes: Shortlist) -> np.ndarray | None:
-    worth = hexes.situation.grounds[0].worth[:, 0]
-    return None if hexes.gained is None else worth / worth.sum() @ hexes.gained
+    if hexes.gained is None:
+        return None
+    shares = hexes.situation.grounds[0].shares_of_worth
+    return (shares @ hexes.gained.reshape(len(shares), -1)).reshape(hexes.hexes.shape)
 
 
 @HINTS
 def behind_the_fastest(hexes: Shortlist) -> np.ndarray:
     """1 as far from its start as it could have got by now, and falling with each move short of that."""
-    situation, lead = hexes.situation, hexes.zeros()
-    for row, ground in enumerate(situation.grounds):
-        if ground.from_start is not None:
-            lead[row] = ground.from_start.take(hexes.hexes[row])
-    return 2 * np.exp(2 * np.minimum(lead - situation.move.number, 0))
+    from_start = hexes.ground[-1]
+    return 2 * np.exp(2 * np.minimum(from_start - hexes.situation.move.number, 0))
 
 
 def _near_objectives(hexes: Shortlist, chosen: list[bool], over: float) -> np.ndarray | None:
@@ -121,7 +120,7 @@ def near_untaken(hexes: Shortlist) -> np.ndarray | None:
 def friends(hexes: Shortlist) -> np.ndarray:
     """Other pieces that began there."""
     situation = hexes.situation
-    everyone = situation.move.sources[situation.followed].sum(axis=0)
+    everyone = situation.move.sources.take(situation.followed, axis=0).sum(axis=0)
     return np.sqrt(np.maximum(everyone.take(hexes.hexes) - situation.sources.take(hexes.cells), 0))
 
 
@@ -139,7 +138,7 @@ def near_known(hexes: Shortlist) -> np.ndarray | None:
 def near_known_twin(hexes: Shortlist) -> np.ndarray:
     situation, nearness = hexes.situation, hexes.zeros()
     for row, spec in enumerate(situation.specs):
-        twins = [hex for each, hex in situation.now.known.items() if situation.enemy.pieces[each].kind == spec.kind]
+        twins = [hex for each, hex in situation.known.items() if situation.enemy.pieces[each].kind == spec.kind]
         if twins:
             nearness[row] = _falling(hexes.distance(twins, row), 2)
     return nearness
@@ -147,7 +146,7 @@ def near_known_twin(hexes: Shortlist) -> np.ndarray:
 
 @HINTS
 def near_known_mate(hexes: Shortlist) -> np.ndarray:
-    known, nearness = hexes.situation.now.known, hexes.zeros()
+    known, nearness = hexes.situation.known, hexes.zeros()
     for row, mate in enumerate(hexes.situation.mates):
         if mate in known:
             nearness[row] = _falling(hexes.distance([known[mate]], row), 2.5)
@@ -187,8 +186,8 @@ def points_to_spare(hexes: Shortlist) -> np.ndarray:
         sighting = situation.during.last.get(piece)
         if sighting and piece in situation.during.sighted and sighting.state.points is not None:
             costs = situation.scenario.movement(spec.travel).unhurried.costs_from(sighting.hex, spec.movement + 3)
-            spare[row] = np.clip(sighting.state.points + 0.5 - costs[hexes.hexes[row]], -2, 2) / 2
-    return spare
+            spare[row] = sighting.state.points + 0.5 - costs.take(hexes.hexes[row])
+    return np.minimum(np.maximum(spare, -2), 2) / 2
 
 
 def _could_have_fired(hexes: Shortlist, stage: Knowledge) -> np.ndarray | None:

@@ -5,15 +5,16 @@ from functools import partial
 
 import numpy as np
 
+from ..belief.arrays import TINY, row_sums
 from ..errors import unknown
 from .facts import FACTS
 from .ground import GROUND
-from .guesses import GUESSES
+from .guesses import GUESSES, USUAL_GUESSES, Guesses
 from .hints import HINTS
-from .naming import Catalogue
 from .network import Design, Inputs
 from .particular import RINGS, identity
-from .situation import NONE, Shortlist, Situation, likeliest
+from .shortlist import Shortlist
+from .situation import NONE, Situation, likeliest
 
 LEAST_PROPOSAL = np.float32(0.02)  # of the rules' walk, so that every hex in reach is proposed
 
@@ -23,55 +24,57 @@ def check_names(design: Design) -> None:
     for name in design.facts:
         if re.fullmatch(r"(stage|piece) \d{1,4}", name):
             FACTS[name] = partial(identity, name)
-    lists: list[tuple[Catalogue, object]] = [(GUESSES, design.guesses), (RINGS, design.rings), (GROUND, design.ground)]
-    for catalogue, names in (*lists, (HINTS, design.hints), (FACTS, design.facts)):
-        for name in set(names) - catalogue.keys():  # type: ignore[call-overload]
-            raise unknown("input", name, catalogue)
+    for names, known in (
+        (list(design.guesses), [*GUESSES, *USUAL_GUESSES]),
+        (list(design.rings), list(RINGS)),
+        (list(design.ground), list(GROUND)),
+        (list(design.hints), list(HINTS)),
+        (list(design.facts), list(FACTS)),
+    ):
+        for name in set(names).difference(known):
+            raise unknown("input", name, known)
 
 
-def inputs_of(situation: Situation, ground: list[np.ndarray]) -> tuple[Inputs, np.ndarray]:
-    """The inputs, and [rows, hexes] how to share out what the network leaves for the hexes that are not candidates.
-
-    `ground` is each row's table [ground, hexes].
-    """
-    design, miss = situation.design, situation.miss
-    rows, size = miss.shape
-    guesses = [GUESSES[name](situation) for name in design.guesses]
-    walked = situation.walked.places
-    proposal = LEAST_PROPOSAL * walked
-    for guess, weight in zip(guesses, design.guesses.values()):
-        if guess is not None and weight:
-            proposal += np.float32(weight) * guess
+def inputs_of(situation: Situation) -> tuple[Inputs, np.ndarray]:
+    """The inputs, and [rows, hexes] how to share out what the network leaves for the hexes that are not candidates."""
+    design, miss, walked = situation.design, situation.miss, situation.walked.places
+    guesses, proposal = Guesses(situation), LEAST_PROPOSAL * walked
+    guesses.add_to(proposal)
     proposal *= walked > 0  # whatever the counts say, it is within reach
 
-    candidates, filled = likeliest(proposal * miss, min(design.candidates, size))
+    unseen = proposal * miss
+    candidates, filled = likeliest(unseen, min(design.candidates, situation.board.size))
     shortlist = Shortlist(situation, candidates)
-    its_miss = miss.take(shortlist.cells) * filled
-    among = np.einsum("rc,rc->r", proposal.take(shortlist.cells), its_miss)
-    proposal.put(shortlist.cells[filled], 0)
-    beyond = np.einsum("rh,rh->r", proposal, miss)
+    chosen = shortlist.cells[filled]
+    among = row_sums(unseen.take(shortlist.cells) * filled)
+    proposal.put(chosen, 0)
+    unseen.put(chosen, 0)
+    beyond = row_sums(unseen)
     odds = beyond / np.maximum(among, np.float32(1e-9)) if design.elsewhere is None else design.elsewhere * (beyond > 0)
+    proposal /= np.maximum(beyond, TINY)[:, None]
 
-    components = np.zeros((len(guesses) + len(design.rings), *candidates.shape), np.float32)
-    for component, guess in zip(components, guesses):
-        if guess is not None:
-            component[:] = guess[situation.rows[:, None], candidates]  # type: ignore[index]
-    RINGS.fill(components[len(guesses) :], design.rings, shortlist)
-
-    fixed = len(design.ground)
-    hints = np.zeros((fixed + len(design.hints), *candidates.shape), np.float32)
-    facts = np.zeros((fixed + len(design.facts), rows), np.float32)
-    for row, table in enumerate(ground):
-        hints[:fixed, row] = table.take(candidates[row], axis=1)
-        facts[:fixed, row] = table @ situation.sources[row]
-    HINTS.fill(hints[fixed:], design.hints, shortlist)
-    FACTS.fill(facts[fixed:], design.facts, situation)
+    components = np.zeros((len(design.guesses) + len(design.rings), *candidates.shape), np.float32)
+    guesses.fill(components, shortlist)
+    RINGS.fill(components[len(design.guesses) :], design.rings, shortlist)
+    hints, facts = _hints_and_facts(shortlist)
 
     mates, twins = situation.row_of(situation.mates), situation.row_of(situation.twins)
-    cell_of = np.full((rows + 1, size), NONE, np.int32)  # the last row is for NONE
-    cell_of.put(shortlist.cells[filled], np.flatnonzero(filled))
-    mate_cells, twin_cells = cell_of[mates[:, None], candidates], cell_of[twins[:, None], candidates]
-    inputs = Inputs(
-        candidates, components, hints, its_miss, facts, odds.astype(np.float32), mates, mate_cells, twin_cells
-    )
-    return inputs, proposal / np.maximum(beyond, np.float32(1e-30))[:, None]
+    cell_of = np.full((len(miss) + 1, situation.board.size), NONE, np.int32)  # the last row is for NONE
+    cell_of.put(chosen, filled.ravel().nonzero()[0])
+    mate_cells, twin_cells = cell_of.take(np.array([mates, twins])[:, :, None] * situation.board.size + candidates)
+    its_miss = miss.take(shortlist.cells) * filled
+    odds = odds.astype(np.float32)
+    return Inputs(candidates, components, hints, its_miss, facts, odds, mates, mate_cells, twin_cells), proposal
+
+
+def _hints_and_facts(shortlist: Shortlist) -> tuple[np.ndarray, np.ndarray]:
+    """[ground + hints, rows, candidates] and [ground + facts, rows]"""
+    situation, design = shortlist.situation, shortlist.situation.design
+    fixed = len(design.ground)
+    hints = np.zeros((fixed + len(design.hints), *shortlist.hexes.shape), np.float32)
+    facts = np.zeros((fixed + len(design.facts), len(shortlist.hexes)), np.float32)
+    hints[:fixed] = shortlist.ground[:fixed]
+    facts[:fixed] = situation.mean_ground[:fixed]
+    HINTS.fill(hints[fixed:], design.hints, shortlist)
+    FACTS.fill(facts[fixed:], design.facts, situation)
+    return hints, facts

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..belief.arrays import TINY, normalised
+from ..belief.arrays import TINY, row_products, row_sums
 from ..belief.estimate import Estimate, Move, Ride
 from ..belief.filter import Filter, FilterState
 from ..belief.knowledge import Knowledge
@@ -15,7 +15,7 @@ from ..belief.positions import stage_starts
 from ..belief.walk import Walk, Walked
 from ..game import Game, Observation, Scenario, Side, other
 from .counts import Counts, SideCounts
-from .ground import GROUND, Ground
+from .ground import Ground
 from .inputs import check_names, inputs_of
 from .network import Inputs, Network
 from .plans import FORGET
@@ -24,6 +24,7 @@ from .steps import StepWalk
 from .usual import Usual
 
 SURELY_ABOARD = 0.99  # above this the network has no say: the passenger is where its carrier is
+HALF_TRUSTED = 4  # counted games, at which the hedge is halfway between its two ends
 
 
 class Question(NamedTuple):
@@ -43,9 +44,10 @@ class Learnt(Filter[Opponent, Question]):
         check_names(self.design)
         self.remembers = self.design.remembers
         self.looks_again = "rethink" not in self.design.switched_off
-        self._usual = {side: Usual(scenario, side, counted) for side, counted in self.counts.items()}
+        self._by_steps = "gaits" not in self.design.switched_off
+        self._usual = {side: Usual(scenario, side, counted, self._by_steps) for side, counted in self.counts.items()}
         self._steps: dict[Side, StepWalk] = {}
-        self._grounds: dict[tuple, tuple[Ground, np.ndarray]] = {}
+        self._grounds: dict[tuple, Ground] = {}
 
     def with_network(self, network: Network) -> "Learnt":
         """With other weights of the same design. All that has been worked out from the counts is kept."""
@@ -59,7 +61,8 @@ class Learnt(Filter[Opponent, Question]):
         if not (history and self.remembers):
             return opponent
         counted = Counts.of(self.scenario, history)[enemy]
-        memory = Usual(self.scenario, enemy, SideCounts(counted.plans.latest_first(), counted.habits), cache_bytes=0)
+        latest_first = SideCounts(counted.plans.latest_first(), counted.habits)
+        memory = Usual(self.scenario, enemy, latest_first, self._by_steps, cache_bytes=0)
         opening = slice(2, self.scenario.contact + 1), self.scenario.rosters[enemy].columns[: len(memory.kind)]
         openings = [stage_starts(self.scenario, game)[opening] for game in history[-2:]]
         alike = 2 * float(np.mean(openings[0] == openings[1])) - 1 if len(openings) > 1 and openings[0].size else 0
@@ -91,31 +94,37 @@ class Learnt(Filter[Opponent, Question]):
         if not walked.pieces:
             return walked.estimate, None
         enemy = other(now.perspective.side)
-        grounds, tables = zip(*(self._ground(enemy, piece) for piece in walked.pieces))
-        situation = Situation(self.design, move, now, walked, opponent, list(grounds), self._step_walk(enemy))
-        inputs, places = inputs_of(situation, list(tables))
+        grounds = [self._ground(enemy, piece) for piece in walked.pieces]
+        situation = Situation(self.design, move, now, walked, opponent, grounds, self._step_walk(enemy))
+        inputs, places = inputs_of(situation)
         weights, beyond = self.network(inputs)
         places *= beyond[:, None]
-        row, slot = inputs.miss.nonzero()
-        places[row, inputs.candidates[row, slot]] = weights[row, slot]
+        filled = inputs.miss > 0
+        places.put((inputs.candidates + situation.row_offset)[filled], weights[filled])
+        if share := self._hedge(enemy):
+            unseen = np.maximum(row_products(walked.places, situation.miss), TINY)
+            places *= np.float32(1 - share)
+            places += walked.places * (np.float32(share) / unseen)[:, None]
         return _reweighted(walked, places, situation.miss), Question(walked.pieces, inputs)
+
+    def _hedge(self, enemy: Side) -> float:
+        """The share of a move that is left to the rules' walk."""
+        with_none, with_many = self.network.design.hedge
+        return with_many + (with_none - with_many) / (1 + self.counts[enemy].games / HALF_TRUSTED)
 
     def _step_walk(self, side: Side) -> StepWalk | None:
         if self.design.steps and side not in self._steps:
-            habits = None if "gaits" in self.design.switched_off else self.counts[side].habits
+            habits = self.counts[side].habits if self._by_steps else None
             self._steps[side] = StepWalk(self.scenario, side, self.design.steps, habits)
         return self._steps.get(side)
 
-    def _ground(self, side: Side, piece: int) -> tuple[Ground, np.ndarray]:
-        """A piece's `Ground`, and its table [ground, hexes]. Pieces that are alike in all but name share them."""
+    def _ground(self, side: Side, piece: int) -> Ground:
+        """Pieces that are alike in all but name share one."""
         spec = self.scenario.rosters[side].pieces[piece]
-        key = side, spec.kind, spec.starts, spec.travel, spec.movement, spec.carriers[:1], spec.seen_as
-        key += (tuple(sorted(spec.ranges.items())),)  # type: ignore[assignment]
+        ranges = frozenset(spec.ranges.items())
+        key = side, spec.kind, spec.starts, spec.travel, spec.movement, spec.carriers[:1], spec.seen_as, ranges
         if key not in self._grounds:
-            ground = Ground(self.scenario, side, piece, self.counts, self._step_walk(side))
-            table = np.zeros((len(self.design.ground), self.scenario.board.size), np.float32)
-            GROUND.fill(table, self.design.ground, ground)
-            self._grounds[key] = ground, table
+            self._grounds[key] = Ground(self.scenario, side, piece, self.design, self.counts, self._step_walk(side))
         return self._grounds[key]
 
 
@@ -124,20 +133,20 @@ def _reweighted(walked: Walked, places: np.ndarray, miss: np.ndarray) -> Estimat
     by_rules = walked.estimate
     alone, rides = by_rules.alone.copy(), dict(by_rules.rides)
     places *= miss > 0
-    totals = places.sum(axis=1)
-    for piece, row, total in zip(walked.pieces, places, totals.tolist()):
-        if total > TINY:  # otherwise it is not where it had to be, which the filter deals with
-            row /= total
-            if piece not in rides:
-                alone[piece] = row
-    for piece, ride in by_rules.rides.items():
-        row = walked.pieces.index(piece)
-        if by_rules.aboard(piece) > SURELY_ABOARD or not totals[row] > TINY:
+    riders = {}
+    for piece, row, total in zip(walked.pieces, places, row_sums(places).tolist()):
+        if not total > TINY:  # it is not where it had to be, which the filter deals with
             continue
+        if piece not in rides:
+            np.divide(row, total, out=alone[piece])
+        elif by_rules.aboard(piece) <= SURELY_ABOARD:
+            riders[piece] = row / total
+    for piece, row in riders.items():
         # What it shares with its carrier is taken for riding, as far as it can have set out with it.
-        carrier = alone[ride.carrier]
-        riding = np.minimum(places[row], carrier)
-        riding *= min(walked.set_out_together[piece] / max(float(riding.sum()), 1e-30), 1)
-        rides[piece] = Ride(ride.carrier, riding / np.maximum(carrier, TINY))
-        alone[piece] = normalised(places[row] - riding + np.float32(1e-6) * by_rules.alone[piece])
+        carrier = alone[rides[piece].carrier]
+        riding = np.minimum(row, carrier)
+        riding *= min(walked.set_out_together[piece] / max(float(row_sums(riding)), 1e-30), 1)
+        rides[piece] = Ride(rides[piece].carrier, riding / np.maximum(carrier, TINY))
+        on_foot = row - riding + np.float32(1e-6) * by_rules.alone[piece]
+        np.divide(on_foot, max(row_sums(on_foot), TINY), out=alone[piece])
     return replace(by_rules, alone=alone, rides=rides)

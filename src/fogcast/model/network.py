@@ -34,6 +34,9 @@ class Design:
     steps: StepConstants | None = None  # the constants of the guess `step_by_step`
     switched_off: tuple[str, ...] = ()  # sources of evidence: plans, habits, gaits, rethink, enemy_stage, shots
     remembers: bool = True  # whether it has learnt to use an opponent's history
+    # The share of each move that is left to the rules' walk, with no games counted and with many, since real players
+    # are not the simulated ones.
+    hedge: tuple[float, float] = (0.0, 0.0)
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Design":

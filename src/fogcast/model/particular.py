@@ -4,13 +4,15 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from ..belief.arrays import row_products
 from ..game import other
 from .facts import FACTS
 from .ground import FAR, GROUND, Ground
 from .guesses import GUESSES
 from .hints import HINTS
 from .naming import Catalogue
-from .situation import NONE, Shortlist, Situation
+from .shortlist import Shortlist
+from .situation import NONE, Situation
 
 RING_EDGES = np.array([0, 0.2, 0.4, 0.6, 0.9, 1.01, 1.2, 1.7, 2.4], np.float32)  # in multiples of movement points
 RINGS: Catalogue[Shortlist] = Catalogue()
@@ -129,7 +131,7 @@ def origins_held(situation: Situation) -> np.ndarray:
 
 @FACTS
 def unseen_if_it_stepped(situation: Situation) -> np.ndarray:
-    return np.einsum("rh,rh->r", situation.stepped, situation.miss)
+    return row_products(situation.stepped, situation.miss)
 
 
 @FACTS
@@ -141,4 +143,6 @@ def main_objective_ahead(situation: Situation) -> int:
 def identity(name: str, situation: Situation) -> np.ndarray | bool:
     """The facts `stage N` and `piece N`: 1 in that stage, or for that place in `Scenario.pieces`."""
     what, number = name.split()
-    return situation.during.stage == int(number) if what == "stage" else situation.columns == int(number)
+    if what == "stage":
+        return situation.during.stage == int(number)
+    return situation.enemy.columns.take(situation.pieces) == int(number)

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ..belief.arrays import normalised
+from ..belief.arrays import TINY
 from ..board import Board
 from ..game import Scenario, Side
 from . import habits
@@ -24,11 +25,20 @@ def adjacency(board: Board) -> csr_matrix:
     return csr_matrix((ones, (hex, board.neighbours[hex, direction])), shape=(board.size, board.size))
 
 
-class Usual:
-    """Every table is [listed pieces, hexes], for the beginning of a stage."""
+class Tables(NamedTuple):
+    """Several tables of one stage."""
 
-    def __init__(self, scenario: Scenario, side: Side, counts: SideCounts, cache_bytes: int = CACHE_BYTES) -> None:
-        self.scenario, self.counts, self.size = scenario, counts, scenario.board.size
+    each: np.ndarray  # [tables, listed pieces, hexes]
+    blend: np.ndarray  # [listed pieces, hexes] their weighted sum
+
+
+class Usual:
+    """Every table is [listed pieces, hexes], for the beginning of a stage. `by_steps` is whether steps are counted."""
+
+    def __init__(
+        self, scenario: Scenario, side: Side, counts: SideCounts, by_steps: bool = True, cache_bytes: int = CACHE_BYTES
+    ) -> None:
+        self.scenario, self.counts, self.size, self.by_steps = scenario, counts, scenario.board.size, by_steps
         roster = scenario.rosters[side]
         pieces = [piece for piece in roster.pieces if piece.listed]
         self.kind, self.turn = roster.kind[: len(pieces)], len(scenario.turns)
@@ -36,11 +46,16 @@ class Usual:
         travel = np.array([piece.travel for piece in pieces])
         self.are_twins = ((self.kind[:, None] == self.kind) & others).astype(np.float32)  # [pieces, pieces]
         self.travel_alike = ((travel[:, None] == travel) & others).astype(np.float32)
-        self.table = lru_cache(max(cache_bytes // (4 * max(len(pieces), 1) * self.size), len(TABLES)))(self._table)
+        stage_bytes = 4 * (len(TABLES) + 1) * max(len(pieces), 1) * self.size
+        self.tables = lru_cache(max(cache_bytes // stage_bytes, 1))(self._tables)
         self.during = lru_cache(8)(self._during)
 
-    def _table(self, name: str, stage: int) -> np.ndarray:
-        return normalised(TABLES[name](self, stage).astype(np.float32))
+    def _tables(self, names: tuple[str, ...], weights: tuple[float, ...], stage: int) -> Tables:
+        each = np.empty((len(names), len(self.kind), self.size), np.float32)
+        for table, name in zip(each, names):
+            table[:] = TABLES[name](self, stage)
+            table /= np.maximum(table.sum(axis=1, keepdims=True), TINY)
+        return Tables(each, np.tensordot(np.array(weights, np.float32), each, 1))
 
     def _during(self, first: int, last: int) -> np.ndarray:
         """How many games had each piece on each hex, over the stages from `first` to `last`."""
@@ -94,8 +109,8 @@ def around(usual: Usual, stage: int) -> np.ndarray:
 
 def on_route(usual: Usual, stage: int) -> np.ndarray:
     """The hexes that pieces of its kind entered, in the move that has just ended or in one near it."""
-    table = np.zeros((len(usual.kind), usual.size))
-    for kind in np.unique(usual.kind):
+    table = np.zeros((len(usual.kind), usual.size), np.float32)
+    for kind in np.unique(usual.kind) if usual.by_steps else ():
         rows = usual.counts.habits.rows(kind, habits.REST)
         weights = rows[:, habits.COUNT] * habits.NEARBY[np.abs(rows[:, habits.STAGE] - (stage - 1))]
         table[usual.kind == kind] = np.bincount(rows[:, habits.FROM], weights, usual.size)
