@@ -44,6 +44,13 @@ def test_in_real_time_a_forecast_looks_ticks_ahead():
         tracker.forecast(2, ticks=5)
 
 
+def test_a_wild_tick_is_refused_and_so_cannot_block_the_true_ones():
+    tracker = tracker_on(corridor(turns=("both",), ticks_per_stage=60))
+    with pytest.raises(FogcastError, match="long past stage 2"):
+        tracker.update(Observation(2, OWN, tick=100_000))
+    assert tracker.update(Observation(2, OWN, tick=100)).observation.tick == 100
+
+
 class Plain:
     """All that a predictor must have, and a forecast with no horizon."""
 

@@ -54,7 +54,8 @@ def bundle(
 
     written = write_bundle(out, replays or (), model, force)
     for scenario in written.scenarios:
-        say(f"Counted {scenario.games} games of {scenario.name} from {', '.join(scenario.datasets)}.")
+        games = f"{scenario.games} game{'s' * (scenario.games != 1)}"
+        say(f"Counted {games} of {scenario.name} from {', '.join(scenario.datasets)}.")
     say(f"Wrote {out} ({written.size / 2**20:.1f} MB). In your bot: from .{out.resolve().name} import Tracker")
 
 

@@ -62,6 +62,8 @@ def _time(scenario: Scenario, given: Observation, previous: Observation) -> tupl
         raise fault("stage", f"goes back from {previous.stage} to {stage}")
     if stage == previous.stage and tick is not None and tick < (previous.tick or 0):
         raise fault("tick", f"goes back from {previous.tick} to {tick}")
+    if tick is not None and scenario.ticks_per_stage and scenario.stage_of(tick) > stage + 1:
+        raise fault("tick", f"{tick} is long past stage {stage}, since a stage has {scenario.ticks_per_stage} ticks")
     return stage, tick
 
 
