@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ KEPT = (
 class Replay(NamedTuple):
     scenario: Scenario
     frames: list
+    trackers: dict  # by model, so that games of one scenario share what has been worked out of its map
 
 
 def frames_of(path):
@@ -44,8 +45,9 @@ def replays(real_data):
     old, sdk = real_data / "miaosuan", real_data / "miaosuan-sdk"
     plain = Scenario.from_miaosuan(old / "map_53/basic.json", old / "2010431153.json")
     splitting = Scenario.from_miaosuan(sdk / "maps/map_123/basic.json", sdk / "scenarios/1231.json")
-    found = [Replay(plain, frames_of(path)) for path in sorted(old.glob("replays/*.zip"))]
-    return [*found, Replay(splitting, frames_of(next(sdk.glob("replays/*.zip"))))]
+    shared, own = ({name: Tracker(each, model=name) for name in ("rules", "last-seen")} for each in (plain, splitting))
+    found = [Replay(plain, frames_of(path), shared) for path in sorted(old.glob("replays/*.zip"))]
+    return [*found, Replay(splitting, frames_of(next(sdk.glob("replays/*.zip"))), own)]
 
 
 def test_every_map_and_scenario_loads(real_data):
@@ -133,9 +135,9 @@ def fates(frames, color):
 @pytest.mark.parametrize("every", [1, 5])
 @pytest.mark.parametrize("number", range(6))
 def test_the_dead_leave_the_belief_and_the_living_stay(replays, number, every):
-    scenario, frames = replays[number]
+    scenario, frames, trackers = replays[number]
     for color in (0, 1):
-        tracker, (killed, split) = Tracker(scenario, SIDES[color], "rules"), fates(frames, color)
+        tracker, (killed, split) = trackers["rules"].new_game(SIDES[color]), fates(frames, color)
         dead_weight = all_weight = 0
         for frame in frames[::every]:
             tick, observation = frame["time"]["cur_step"], as_seen_by(frame, color)
@@ -151,11 +153,11 @@ def test_the_dead_leave_the_belief_and_the_living_stay(replays, number, every):
 
 
 def test_through_splits_the_tracker_beats_last_seen(replays):
-    scenario, frames = replays[5]
+    _, frames, trackers = replays[5]
     for color in (0, 1):
         chances = {"rules": [], "last-seen": []}
         for model, given in chances.items():
-            tracker = Tracker(scenario, SIDES[color], model)
+            tracker = trackers[model].new_game(SIDES[color])
             for frame in frames[::10]:
                 observation = as_seen_by(frame, color)
                 belief = tracker.update(observation)
@@ -168,10 +170,21 @@ def test_through_splits_the_tracker_beats_last_seen(replays):
         assert means["rules"] > means["last-seen"] and losses["rules"] < losses["last-seen"]
 
 
+def test_rules_beat_last_seen_at_top_1(replays):
+    right = {"rules": [], "last-seen": []}
+    for (_, frames, trackers), color, model in product(replays[:5], (0, 1), right):
+        tracker = trackers[model].new_game(SIDES[color])
+        for frame in frames[::60]:
+            belief = tracker.update(as_seen_by(frame, color))
+            hidden = {name: each["cur_hex"] for name, each in enemies(frame, color).items() if not belief[name].seen}
+            right[model] += [belief[name].top(1)[0][:2] == divmod(hex, 100) for name, hex in hidden.items()]
+    assert np.mean(right["rules"]) > np.mean(right["last-seen"]) + 0.1
+
+
 def test_the_split_replay_imports_whole(real_data, replays, tmp_path):
     sdk = real_data / "miaosuan-sdk"
     import_games([sdk / "replays"], tmp_path / "d", board=sdk / "maps/map_123/basic.json")
-    dataset, (scenario, frames) = Dataset(tmp_path / "d"), replays[5]
+    dataset, (scenario, frames, _) = Dataset(tmp_path / "d"), replays[5]
     game = dataset.game(dataset.ids()[0])
     survivors = {piece.name: int(hex) for piece, hex in zip(dataset.scenario.pieces, game.hexes[-1]) if hex >= 0}
     last = enemies(frames[-1], 0) | enemies(frames[-1], 1)
