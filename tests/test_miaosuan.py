@@ -170,6 +170,15 @@ def test_a_new_id_takes_its_share_from_where_it_could_have_come():
     assert set(tracker.update(frame(900, US, *all_tanks, blue_remain=84))) == {"4", "8", "9", "10"}
 
 
+@pytest.mark.parametrize("model", ["rules", "general"])
+def test_an_id_that_is_given_out_again_takes_its_new_kind(model):
+    tracker = Tracker(tracking(operator(2, 1, 140)).scenario, model=model)
+    tracker.update(frame(1, US, operator(7, 1, 124, IFV), operator(8, 1, 110, INFANTRY)))
+    tracker.update(frame(100, US, operator(7, 1, 110, INFANTRY)))
+    grid = tracker.update(frame(130, US))["7"].grid
+    assert grid[:, 9:13].sum() > 0.99  # it went on foot, and only infantry could hide there
+
+
 def test_a_merge_in_sight_ends_the_piece_that_vanished():
     halves = operator(2, 1, 120, blood=1), operator(3, 1, 120, blood=2)
     tracker = tracking(*halves, operator(4, 1, 126))

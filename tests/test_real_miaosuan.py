@@ -136,6 +136,8 @@ def fates(frames, color):
 @pytest.mark.parametrize("number", range(6))
 def test_the_dead_leave_the_belief_and_the_living_stay(replays, number, every):
     scenario, frames, trackers = replays[number]
+    if every == 1 and number < 5:
+        frames = frames[:1000]  # the last death in these is at tick 940
     for color in (0, 1):
         tracker, (killed, split) = trackers["rules"].new_game(SIDES[color]), fates(frames, color)
         dead_weight = all_weight = 0

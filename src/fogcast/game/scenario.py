@@ -128,10 +128,23 @@ class Scenario:
 
     def joined_by(self, *newcomers: Piece) -> "Scenario":
         """With unlisted pieces at the end of the roster. It has this scenario's fingerprint, and shares its caches."""
-        larger = self.replace(pieces=(*self.pieces, *(replace(piece, listed=False) for piece in newcomers)))
+        return self._with_unlisted((*self.pieces, *(replace(piece, listed=False) for piece in newcomers)))
+
+    def recast(self, successor: Piece) -> "Scenario":
+        """The same, with `successor` in the place of the unlisted piece whose name it has taken."""
+        pieces = list(self.pieces)
+        roster = self.rosters[successor.side]
+        for piece, column in zip(roster.pieces, roster.columns):
+            carriers = tuple(name for name in piece.carriers if name != successor.name)
+            pieces[column] = replace(piece, carriers=carriers)
+        pieces[roster.columns[roster.index[successor.name]]] = replace(successor, listed=False)
+        return self._with_unlisted(tuple(pieces))
+
+    def _with_unlisted(self, pieces: tuple[Piece, ...]) -> "Scenario":
+        changed = self.replace(pieces=pieces)
         for cache in ("_movements", "_reaches", "_visions", "fingerprint"):
-            vars(larger)[cache] = getattr(self, cache)
-        return larger
+            vars(changed)[cache] = getattr(self, cache)
+        return changed
 
     def blocked_at(self, roadblocks: tuple[Hex, ...]) -> "Scenario":
         """With other roadblocks. It has this scenario's fingerprint, and shares its caches of sight."""

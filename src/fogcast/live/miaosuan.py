@@ -16,7 +16,7 @@ from ..game.miaosuan.frame import (
     read_score,
     read_tick,
 )
-from ..game.miaosuan.kinds import fitted
+from ..game.miaosuan.kinds import fitted, kind_of
 from ..game.miaosuan.scenario import given_table, make_scenario, piece_of
 
 
@@ -60,11 +60,20 @@ def read_observation(
 
 
 def _brought_up_to_date(scenario: Scenario, frame: Record, operators: list[Operator]) -> Scenario:
-    new = {(each.side, each.name): each for each in operators if each.name not in scenario.rosters[each.side].index}
-    if new:
-        newcomers = [fitted(piece_of(each, operators), scenario.classes) for each in new.values()]
-        with within("operators"):
-            scenario = scenario.joined_by(*newcomers)
+    new, successors = {}, []
+    for operator in operators:
+        roster = scenario.rosters[operator.side]
+        known = roster.pieces[roster.index[operator.name]] if operator.name in roster.index else None
+        if known is None:
+            new[operator.side, operator.name] = fitted(piece_of(operator, operators), scenario.classes)
+        elif not known.listed and "sub_type" in operator.given and kind_of(operator.given).name != known.kind:
+            # The id was another piece's: earlier in this game, or in one of the dataset's.
+            successors.append(fitted(piece_of(operator, operators), scenario.classes))
+    with within("operators"):
+        for successor in successors:
+            scenario = scenario.recast(replace(successor, carriers=()))
+        if new:
+            scenario = scenario.joined_by(*new.values())
     roadblocks = read_roadblocks(frame, scenario.board)
     if roadblocks is not None and roadblocks != scenario.roadblocks:
         scenario = scenario.blocked_at(roadblocks)

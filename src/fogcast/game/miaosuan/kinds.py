@@ -45,15 +45,15 @@ KINDS = {
     8: Kind("transport helicopter", "air", "helicopter", speed=200, value=8, carries=(2, 16)),
     9: Kind("scout vehicle", value=3, ranges=SCOUTING),
     10: Kind("radar vehicle", value=0),
-    11: Kind("infantry fort", "foot", "fort", speed=0, value=2, carries=(2, 16)),
-    12: Kind("vehicle fort", "foot", "fort", speed=0, value=2, carries=(0, 1, 3, 4, 9, 10, 13, 14, 15, 17, 18)),
+    11: Kind("infantry fort", seen_as="fort", speed=0, value=2, carries=(2, 16)),
+    12: Kind("vehicle fort", seen_as="fort", speed=0, value=2, carries=(0, 1, 3, 4, 9, 10, 13, 14, 15, 17, 18)),
     13: Kind("minelayer"),
     14: Kind("minesweeper"),
     15: Kind("anti-aircraft gun", value=6),
     16: Kind("air defence team", "foot", "infantry", speed=5, value=4, ranges=RADAR),
     17: Kind("air defence vehicle", ranges=RADAR),
     18: Kind("pickup", speed=47),
-    20: Kind("bunker", "foot", "bunker", speed=0, value=2, carries=(2, 16)),
+    20: Kind("bunker", seen_as="bunker", speed=0, value=2, carries=(2, 16)),
 }
 # A kind that the rule book lacks behaves as the commonest of its `type`.
 SUB_TYPE_BY_TYPE = {1: 2, 2: 0, 3: 5, 4: 11}
