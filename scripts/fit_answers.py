@@ -15,6 +15,7 @@ from fogcast.simulator import random_scenario, simulate
 GAMES = 6  # of each scenario
 COUNTED = (0, 0, 2, 5)  # games, by turns, so that the weights serve with few counts or none
 FRAMES = 120  # of each view
+WIN_RIDGE = 60
 HEADING = '"""Weights fitted to simulated games. `scripts/fit_answers.py` writes this file."""\n'
 
 
@@ -45,7 +46,7 @@ def main(scenarios: int) -> None:
     names, inputs, won = results[0].names, *(np.concatenate(column) for column in list(zip(*results))[1:])
     inputs[:, [name.startswith("red,") for name in names]] = 0  # no colour is better across scenarios
     tables = {
-        "WIN": win.Examples(names, inputs, won).weights({}, win.STIFFNESS),
+        "WIN": win.Examples(names, inputs, won).weights({}, WIN_RIDGE),
         "WHO": actions.Examples.joined(who).weights({}, 1.0),
         "WHAT": actions.Examples.joined(what).weights({}, 1.0),
     }

@@ -13,7 +13,7 @@ from fogcast.game import Hit, Objective, Observation, Piece, PieceState, Recorde
 from fogcast.model.action_labels import ACTIONS, action_between, action_labels, action_names
 from fogcast.model.actions import NextActions
 from fogcast.model.choices import fitted
-from fogcast.model.standing import known_score
+from fogcast.model.standing import enemy_force, objectives_held, own_force
 from fogcast.model.trail import Trail
 from fogcast.model.win import WinChance
 
@@ -48,18 +48,20 @@ def game_of(steps, winner="red"):
     return record.game("game", winner=winner)
 
 
-def test_the_score_as_one_side_knows_it():
+def test_the_forces_as_one_side_knows_them():
     miss, hit = Hit("a", "a", 0), Hit("b", "a", 1)
     story = [
         Observation(1, OURS, hits=[miss, hit]),
         Observation(1, OURS, hits=[miss, hit], objectives=["red"]),  # the same shots, told again
         Observation(2, OURS | {"b": PieceState((1, 1), strength=1)}, hits=[hit]),
     ]
-    # Red keeps 30 + 5, has taken 20 and holds 40. Blue keeps 10 + 15, and has taken 10.
-    assert known_score(SCENARIO, trail_of(*story)) == {"red": 95, "blue": 35}
+    assert own_force(SCENARIO, trail_of(*story)) == (45, 30 + 5, 2, [12, 12])
+    assert enemy_force(SCENARIO, trail_of(*story)) == (45, 10 + 15, 2, [20, 20])
+    assert objectives_held(SCENARIO, trail_of(*story), "red") == 40
     # What we see of a piece replaces what we had added up.
     story.append(Observation(3, {"a": OURS["a"]}, {"a": PieceState((1, 3), strength=2)}, destroyed=["b"]))
-    assert known_score(SCENARIO, trail_of(*story)) == {"red": 30 + 10 + 15 + 40, "blue": 20 + 15}
+    assert own_force(SCENARIO, trail_of(*story)) == (45, 30, 1, [12])
+    assert enemy_force(SCENARIO, trail_of(*story)) == (45, 20, 1, [14])
 
 
 def test_win_chance_is_the_logistic_of_its_weighted_inputs():
@@ -93,9 +95,9 @@ def test_games_teach_which_side_is_favoured_and_more_games_teach_more():
         return WinChance(SCENARIO, lambda: games).chance(Trail.first(side))
 
     lost = game_of([], winner="blue")
-    assert 0.1 > chance([lost] * 100) < chance([lost]) < chance([])
+    assert 0.2 > chance([lost] * 100) < chance([lost]) < chance([])
     assert chance([lost]) > 0.3
-    assert chance([lost] * 100, "blue") > 0.9
+    assert chance([lost] * 100, "blue") > 0.8
     assert chance([replace(lost, winner=None)] * 9) == chance([])
     assert chance([replace(lost, winner="draw")] * 100) == near(0.5, abs=0.02)
 

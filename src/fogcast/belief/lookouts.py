@@ -28,9 +28,10 @@ class Lines(NamedTuple):
     codes: np.ndarray  # [lines]
 
     def totals(self, values: np.ndarray) -> np.ndarray:
-        """[origins] the sum of `values` [lines] over each origin's lines."""
-        held = np.concatenate([[0], np.cumsum(values, dtype=np.float64)])
-        return np.diff(held[self.starts])
+        """[origins] the sum of `values` [lines] over each origin's lines; for bools, whether any is true."""
+        totals, has_lines = np.zeros(len(self.starts) - 1, values.dtype), np.diff(self.starts) > 0
+        totals[has_lines] = np.add.reduceat(values, self.starts[:-1][has_lines], dtype=values.dtype)
+        return totals
 
 
 class _Cache:

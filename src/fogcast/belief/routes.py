@@ -1,6 +1,5 @@
 """Paths that trade movement points against being seen."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -44,11 +43,6 @@ def route(belief: "Belief", piece: Piece, goal: int, caution: float) -> Route:
     path = paths[chosen]
     direction = (board.neighbours[path[:-1]] == path[1:, None]).argmax(axis=1)
     return Route([board.unflat(hex) for hex in path], float(steps[path[:-1], direction].sum()), float(seen[chosen]))
-
-
-def chance_seen(belief: "Belief", piece: Piece, hexes: Sequence[int]) -> float:
-    """The chance that some enemy, staying where it is, sees our `piece` on any of the flat `hexes`."""
-    return float(Threats(belief, piece).seen_on([np.asarray(hexes, np.intp)])[0])
 
 
 def _steps(belief: "Belief", piece: Piece, goal: int) -> np.ndarray:

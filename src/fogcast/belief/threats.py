@@ -162,7 +162,8 @@ class Threats:
             origins, weights = thinned(self.scenario.board, squad.weights, self._range(first))
             observer = self.belief.roster.pieces[first]
             lines = lines_from(self.scenario, self.belief.sight, observer, self.target.seen_as, origins)
-            overlooks = [lines.totals(row[lines.ends]) > 0 for row in on_path]  # [paths, origins]
+            ends = lines.ends.astype(np.intp)
+            overlooks = [lines.totals(row.take(ends)) for row in on_path]  # [paths, origins]
             sees = weights @ np.transpose(overlooks)
             pieces += squad.pieces
             chances.append(sees[: len(squad.pieces)])

@@ -68,16 +68,6 @@ def objectives_held(scenario: Scenario, trail: Trail, side: Side) -> float:
     return sum(goal.value for goal, holder in zip(scenario.objectives, trail.holders or ()) if holder == side)
 
 
-def known_score(scenario: Scenario, trail: Trail) -> dict[Side, float]:
-    """Each side's material kept and destroyed, and objectives held, by what the trail's side knows of the damage."""
-    us, them = trail.side, other(trail.side)
-    ours, theirs = own_force(scenario, trail), enemy_force(scenario, trail)
-    return {
-        us: ours.left + theirs.whole - theirs.left + objectives_held(scenario, trail, us),
-        them: theirs.left + ours.whole - ours.left + objectives_held(scenario, trail, them),
-    }
-
-
 class Judge:
     """Makes the win chance's inputs. They are ratios, so they mean the same whatever a scenario's size and values."""
 

@@ -13,7 +13,7 @@ from .standing import GOOD, Judge
 from .trail import Trail
 
 # How hard a dataset's games must pull to move a weight from its simulated value, in views of a stage.
-STIFFNESS = 60
+STIFFNESS = 300
 MOST_CELLS = 2_000_000  # frames times pieces that are learnt from; about 500 games of six a side
 SUREST = 6.0  # log-odds; the pieces that we cannot see always leave some doubt
 
