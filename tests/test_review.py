@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fogcast
-from fogcast import load_model
 from fogcast.board import Sight
 from fogcast.game import DESTROYED, UNKNOWN, Piece, Scenario
 from fogcast.game.game import CARRIER, STRENGTH
@@ -160,7 +159,7 @@ def test_risks_cover_a_pieces_reach_once_for_each_of_its_stages():
 
 
 def test_what_a_side_is_told_up_to_a_step_does_not_depend_on_the_rest_of_the_game(small):
-    game = next(fogcast.simulate(small, 1, seed=5, workers=1))
+    game = next(game for game in fogcast.simulate(small, 50, seed=5, workers=1) if (game.hexes == DESTROYED).any())
     whole = replay_data(small, game, analyst(small))["views"]["red"]
     assert whole["knownStory"]["moments"] and len(game.shots)
     for frames in (int(game.shots[0, 0]) + 1, len(game) * 3 // 4):
@@ -225,11 +224,12 @@ def test_the_page_says_which_games_and_history_the_model_had(small_games):
 
 
 def test_the_real_games_faults(aagws):
-    def story(index, frame, name="trueStory"):
-        game, scenario = aagws.game(aagws.ids()[index]), aagws.scenario
-        found = replay_data(scenario, game, analyst(scenario, load_model("last-seen", scenario).predictor))["views"][
-            "red"
-        ][name]
+    scenario, anywhere = aagws.scenario, np.eye(6, aagws.scenario.board.size)
+
+    def story(index, frame):
+        game = aagws.game(aagws.ids()[index])
+        data = replay_data(scenario, game, analyst(scenario, Fixed(scenario, red=anywhere, blue=anywhere)))
+        found = data["views"]["red"]["trueStory"]
         lost = (game.hexes[frame] == DESTROYED) & (game.hexes[frame - 1] >= 0)
         events = [event for event in found["events"] if event["stop"] == frame]
         assert sum(event["kind"] == "loss" for event in events) == lost.sum()
@@ -237,6 +237,7 @@ def test_the_real_games_faults(aagws):
 
     assert "red ifv1 is destroyed at (10, 18) by blue tank2. It fired unseen from (16, 27)" in story(1, 250)[1]
     assert "misses red infantry1" not in story(97, 270)[1]
+    assert story(65, 319)[1].count("is destroyed") == 4
     assert story(28, 197)[0]["unrecordedFrom"] == 0
 
 

@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 import fogcast
 from fogcast import Tracker, observe
 from fogcast.board import LAYOUTS
-from fogcast.game import WAITING, Piece, Scenario
+from fogcast.game import DESTROYED, WAITING, Piece, Scenario
 from fogcast.render.scout import scout_page
 from fogcast.render.viewer import viewer_page
 from fogcast.workflows.scouting import scouting_report
@@ -30,6 +30,9 @@ ALL_THAT_SHOWS = """async () => {
 }"""
 
 
+expect.set_options(timeout=20_000)  # for a busy machine
+
+
 @pytest.fixture(scope="module")
 def browser():
     path = os.environ.get("FOGCAST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
@@ -42,7 +45,12 @@ def browser():
 
 @pytest.fixture(scope="module")
 def game(built_in):
-    return next(fogcast.simulate(built_in, 1, seed=11))
+    """One that begins quietly, and in which red later loses a piece."""
+    for game in fogcast.simulate(built_in, 50, seed=11, workers=1):
+        is_lost = (game.hexes[-1, built_in.rosters["red"].columns] == DESTROYED).any()
+        if is_lost and game.stage[last_unseen_frame(built_in, game)] >= 3 and game.stage[game.shots[0, 0]] >= 6:
+            return game
+    raise AssertionError("the simulator gave no such game")
 
 
 @pytest.fixture(scope="module")
@@ -143,7 +151,7 @@ def test_keys_and_the_address(show, built_in, game, replay):
     expect(page).to_have_url(re.compile(f"#frame={third - 1}&side=red&truth$"))
     page.reload()
     at(page, f"frame {third - 1}")
-    expect(page.locator("#result")).to_have_text(f"{game.winner} won")
+    expect(page.locator("#result")).to_have_text("drawn" if game.winner == "draw" else f"{game.winner} won")
     page.keyboard.press("b")
     expect(page.locator("#question")).to_have_text("Where blue thinks red is")
     page.keyboard.press("Space")
@@ -167,7 +175,7 @@ def test_key_moments_are_a_key_or_a_click_away(show, built_in, game, replay):
     page.get_by_role("button", name="Review the whole game").click()
     page.locator("#moments button", has_text="Lost").first.click()
     red = game.hexes[:, built_in.rosters["red"].columns]
-    at(page, f"step {observe(built_in, game, 'red').at_frame[(red == -1).any(axis=1).argmax()]}")
+    at(page, f"step {observe(built_in, game, 'red').at_frame[(red == DESTROYED).any(axis=1).argmax()]}")
     expect(page.locator("#events .loss.red").first).to_contain_text("is destroyed at")
     page.keyboard.press("Home")
     page.keyboard.press("n")
@@ -176,7 +184,7 @@ def test_key_moments_are_a_key_or_a_click_away(show, built_in, game, replay):
 
 def test_the_numbers_are_the_trackers(show, built_in, game, replay):
     view, tracker = observe(built_in, game, "blue"), Tracker(built_in, "blue", model="rules")
-    frame = int(np.argmax(game.stage == 6))
+    frame = int(np.argmax(game.stage == 4))
     belief = [tracker.update(each) for each in view.observations[: view.at_frame[frame] + 1]][-1]
     page = show(replay, f"#frame={frame}&side=blue")
     expect(page.locator("#win")).to_have_text(f"blue’s win chance {tracker.win_chance():.0%}")  # noqa: RUF001

@@ -32,11 +32,11 @@ function listenToGestures(canvas, on) {
     }
   });
 
-  for (const type of ["pointerup", "pointercancel"]) {
-    canvas.addEventListener(type, ({ pointerId }) => pointers.delete(pointerId));
-  }
-  // Not on release: the click that follows a touch would land on whatever the tap had opened there.
-  canvas.addEventListener("click", () => pressedAt && on.tap(pressedAt.x, pressedAt.y));
+  // Not on "click", which a browser holds back from a tap that closely follows a swipe.
+  canvas.addEventListener("pointerup", ({ pointerId }) => {
+    if (pointers.delete(pointerId) && pressedAt) on.tap(pressedAt.x, pressedAt.y);
+  });
+  canvas.addEventListener("pointercancel", ({ pointerId }) => pointers.delete(pointerId));
   canvas.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && on.leave());
 
   const onWheel = (event) => {
