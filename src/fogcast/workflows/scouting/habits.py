@@ -151,7 +151,9 @@ def _agreement(seat: Seat, first: Sequence[Play], second: Sequence[Play], moves:
 def _verdict(own: float, baseline: float | None) -> str:
     if own >= PREDICTABLE:
         return "predictable"
-    return "has habits" if baseline is not None and own >= baseline + HABIT else "varied"
+    if baseline is None:
+        return "varied"
+    return "has habits" if own >= baseline + HABIT else "no habits of their own"
 
 
 def predictability(seat: Seat, plays: Sequence[Play], others: Sequence[Play]) -> dict[str, Any]:
