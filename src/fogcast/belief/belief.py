@@ -1,5 +1,6 @@
 """The answer: a probability for each hex, for each enemy piece that may be in play."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,7 @@ from ..errors import FogcastError, unknown
 from ..game import Observation, Scenario, Side, other
 from ..game.names import piece_name
 from . import questions
+from .arrays import TINY, row_sums
 from .knowledge import Perspective
 from .numbered import NumberedBelief
 from .piece import PieceBelief, flat_hexes
@@ -58,13 +60,14 @@ class Belief(Mapping[str, PieceBelief]):
         # [pieces, hexes] each row sums to 1, but for a destroyed piece, whose row is zero
         self.foreseen = self._normalised(weights)
         self.probabilities = self.foreseen if floor is None else self._with_floor(floor)
-        self._named = {piece.name: index for index, piece in enumerate(roster.pieces) if self._is_named(index)}
+        self._named = self._names()
 
     def _per_piece(self, values: Any, name: str, most: float) -> list[float]:
         numbers = np.asarray(values, np.float64).ravel().tolist()
-        if len(numbers) != len(self.roster) or not all(-1e-4 <= number <= most + 1e-4 for number in numbers):
+        lowest, highest = min(numbers, default=0), max(numbers, default=0)
+        if len(numbers) != len(self.roster) or lowest < -1e-4 or highest > most + 1e-4 or math.isnan(sum(numbers)):
             raise FogcastError(f"a belief needs `{name}` as {len(self.roster)} numbers from 0 to {most}")
-        return [0.0 if number < 0 else most if number > most else number for number in numbers]
+        return [min(max(number, 0.0), most) for number in numbers] if lowest < 0 or highest > most else numbers
 
     def _chances_alive(self, given: np.ndarray | None) -> list[float]:
         if given is None:
@@ -91,11 +94,13 @@ class Belief(Mapping[str, PieceBelief]):
             strengths[piece] = 0.0
         return strengths
 
-    def _is_named(self, index: int) -> bool:
-        if self._alive[index] > 0:
-            return True
-        piece = self.roster.pieces[index]
-        return piece.listed and piece.arrives > self.observation.stage and index not in self.destroyed
+    def _names(self) -> dict[str, int]:
+        """name -> place in the roster, of the pieces that may be in play or have yet to arrive."""
+        named, stage = {}, self.observation.stage
+        for index, (piece, alive) in enumerate(zip(self.roster.pieces, self._alive)):
+            if alive > 0 or (piece.listed and piece.arrives > stage and index not in self.destroyed):
+                named[piece.name] = index
+        return named
 
     def _normalised(self, given: np.ndarray) -> np.ndarray:
         weights, shape = np.asarray(given), (len(self.roster), self.scenario.board.size)
@@ -103,20 +108,18 @@ class Belief(Mapping[str, PieceBelief]):
             raise FogcastError(f"a belief needs weights of shape {shape}, not {weights.shape}")
         if weights.dtype != np.float32:
             weights = weights.astype(np.float64, copy=False)
-        totals = weights.sum(axis=1).tolist()
         least_total = NO_WEIGHT if weights.dtype == np.float32 else 1e-300
         is_sound = weights.min(initial=0) >= 0  # one quick look, so that rows are searched only if it fails
         rows = np.zeros(shape, np.float32)
-        for piece, total in enumerate(totals):
-            name = self.roster.names[piece]
+        for piece, total in enumerate(row_sums(weights).tolist()):
             if piece in self.destroyed:
                 continue
             if piece in self.seen:
                 rows[piece, self.seen[piece]] = 1
-            elif not abs(total) < np.inf:
-                raise FogcastError(f"the predictor gave NaN or infinite weights for {name!r}")
+            elif not math.isfinite(total):
+                raise FogcastError(f"the predictor gave NaN or infinite weights for {self.roster.names[piece]!r}")
             elif not is_sound and weights[piece].min() < 0:
-                raise FogcastError(f"the predictor gave negative weights for {name!r}")
+                raise FogcastError(f"the predictor gave negative weights for {self.roster.names[piece]!r}")
             elif total < least_total:  # the evidence contradicts itself
                 rows[piece] = self.anywhere(piece)
             else:
@@ -125,7 +128,7 @@ class Belief(Mapping[str, PieceBelief]):
 
     def _with_floor(self, floor: np.ndarray) -> np.ndarray:
         rows = self.foreseen + np.asarray(floor, np.float32)
-        rows /= np.maximum(rows.sum(axis=1, keepdims=True), np.float32(NO_WEIGHT))
+        rows /= np.maximum(row_sums(rows), TINY)[:, None]
         for piece in (*self.seen, *self.destroyed):
             rows[piece] = self.foreseen[piece]
         return rows
