@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..board import Hex
 from ..errors import FogcastError, unknown
@@ -44,8 +45,8 @@ class Belief(Mapping[str, PieceBelief]):
         sight: str = "game",
         forecast: bool = False,
         *,
-        alive: np.ndarray | None = None,
-        strength: np.ndarray | None = None,
+        alive: ArrayLike | None = None,
+        strength: ArrayLike | None = None,
         claims: Claims | None = None,
         floor: np.ndarray | None = None,
     ) -> None:
@@ -69,7 +70,7 @@ class Belief(Mapping[str, PieceBelief]):
             raise FogcastError(f"a belief needs `{name}` as {len(self.roster)} numbers from 0 to {most}")
         return [min(max(number, 0.0), most) for number in numbers] if lowest < 0 or highest > most else numbers
 
-    def _chances_alive(self, given: np.ndarray | None) -> list[float]:
+    def _chances_alive(self, given: ArrayLike | None) -> list[float]:
         if given is None:
             stage, seen = self.observation.stage, self.observation.seen
             pieces = self.roster.pieces
@@ -82,7 +83,7 @@ class Belief(Mapping[str, PieceBelief]):
             chances[piece] = 0.0
         return chances
 
-    def _strengths(self, given: np.ndarray | None) -> list[float]:
+    def _strengths(self, given: ArrayLike | None) -> list[float]:
         if given is None:
             strengths = [float(piece.strength) for piece in self.roster.pieces]
         else:

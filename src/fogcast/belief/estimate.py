@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import pinned
+from .arrays import pinned, row_sums
 from .contacts import Claims
 from .knowledge import Knowledge
 
@@ -37,8 +37,9 @@ class Estimate:
         places = self.alone.copy() if self.rides else self.alone
         for piece, ride in self.rides.items():
             riding = self.alone[ride.carrier] * ride.aboard
-            places[piece] *= max(1 - riding.sum(), 0)
-            places[piece] += riding
+            row = places[piece]
+            row *= max(1 - float(row_sums(riding)), 0)
+            row += riding
         return places
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..board import ALWAYS
-from .arrays import TINY, normalised, plausible
+from .arrays import TINY, normalised, plausible, row_sums
 from .contacts import Claims
 from .estimate import Estimate, Ride
 from .knowledge import NOWHERE, Blip, Fire, Knowledge, Perspective
@@ -42,12 +42,15 @@ def near(perspective: Perspective, piece: int, expected: np.ndarray, possible: n
     return normalised(np.exp(-beyond / np.float32(NEARBY)) * standing).astype(np.float32)
 
 
-def conditioned(prior: Estimate, now: Knowledge) -> Estimate:
-    """Take in the hexes seen empty, the pieces seen, the shots of hidden pieces, the contacts and the deaths."""
+def conditioned(prior: Estimate, now: Knowledge, miss: np.ndarray | None = None) -> Estimate:
+    """Take in the hexes seen empty, the pieces seen, the shots of hidden pieces, the contacts and the deaths.
+
+    `miss` is `miss_alone` of what `now` has searched, for a caller that has it already.
+    """
     perspective, known, dead = now.perspective, now.known, now.dead()
-    miss = perspective.miss_alone(now.searched)
+    miss = perspective.miss_alone(now.searched) if miss is None else miss
     alone, alive = prior.alone * miss, prior.alive.copy()
-    unseen = alone.sum(axis=1)  # [pieces] the chance of having gone unseen, if not aboard
+    unseen = row_sums(alone)  # [pieces] the chance of having gone unseen, if not aboard
     alone /= np.maximum(unseen, TINY)[:, None]
     for piece, chance in enumerate(unseen.tolist()):
         if piece in known:
@@ -70,9 +73,9 @@ def conditioned(prior: Estimate, now: Knowledge) -> Estimate:
     if now.contacts:
         found = _with_contacts(prior, found, unseen, miss, now)
     else:
-        for piece, chance in enumerate(unseen.tolist()):
-            if alive[piece] < 1 and piece not in rides:
-                alive[piece] *= chance / max(alive[piece] * chance + 1 - alive[piece], TINY)
+        for piece, (chance, lived) in enumerate(zip(unseen.tolist(), alive.tolist())):
+            if 0 < lived < 1 and piece not in rides:
+                alive[piece] = lived * chance / max(lived * chance + 1 - lived, TINY)
         for piece, ride in rides.items():
             rides[piece] = _unseen_ride(ride, unseen[piece], miss[piece], perspective)
     return _after_deaths(found, {**found.rides, **seen_aboard}, dead)
@@ -122,8 +125,10 @@ def ride_at_sighting(now: Knowledge, piece: int) -> Ride | None:
 def _unseen_ride(ride: Ride, unseen_alone: float, miss: np.ndarray, perspective: Perspective) -> Ride:
     """Not seeing a passenger on foot makes it likelier that it is aboard."""
     aboard = ride.aboard if perspective.hides_passengers else ride.aboard * miss
-    on_foot = (1 - ride.aboard) * np.float32(unseen_alone)
-    return Ride(ride.carrier, aboard / np.maximum(aboard + on_foot, TINY))
+    unseen = 1 - ride.aboard
+    unseen *= unseen_alone
+    unseen += aboard
+    return Ride(ride.carrier, aboard / np.maximum(unseen, TINY, out=unseen))
 
 
 def _after_deaths(found: Estimate, rides: dict[int, Ride], dead: set[int]) -> Estimate:

@@ -2,8 +2,8 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Generic, NamedTuple, TypeVar
 
@@ -35,11 +35,21 @@ class Stage(Generic[Opponent, Inputs]):
     start: Estimate  # before this stage's evidence
     before: Knowledge  # the stage before
     opponent: Opponent
+    passed: Mapping[int, int] = field(default_factory=dict)  # piece -> hex, seen during the enemy's latest move
     move: Move | None = None  # the stage before, if the enemy could move in it
     inputs: Inputs | None = None  # from which that move's end was worked out
     # Where this stage's move would end if nothing were seen. It is worked out when first asked for, and kept.
     ahead: Callable[[], tuple[Estimate, Inputs | None]] | None = None
+    glance: Callable[[], Estimate] | None = None  # the same by the walk alone, for beliefs while we cannot move
     progress: Progress | None = None  # in place of `ahead`, where the work is spread over ticks
+
+    def expected_end(self, is_forecast: bool) -> Estimate:
+        """Of the enemy's move in this stage."""
+        if self.progress:
+            return self.progress.end
+        if self.glance and not is_forecast:
+            return self.glance()
+        return self.ahead()[0] if self.ahead else self.start
 
 
 class FilterState(NamedTuple):
@@ -60,8 +70,8 @@ class Filter(ABC, Generic[Opponent, Inputs]):
     def meet(self, side: Side, history: Sequence[Game]) -> Opponent:
         """What is known of `side`'s opponent before the game."""
 
-    def learn(self, opponent: Opponent, move: Move) -> Opponent:
-        """Take in all that was seen up to the beginning of `move`."""
+    def learn(self, opponent: Opponent, before: Knowledge, passed: Mapping[int, int]) -> Opponent:
+        """As an enemy move begins, take in the stage `before` it, and where pieces `passed` in their last move."""
         return opponent
 
     @abstractmethod
@@ -70,7 +80,7 @@ class Filter(ABC, Generic[Opponent, Inputs]):
 
     def start(self, side: Side, sight: str = "game", history: Sequence[Game] = ()) -> FilterState:
         nothing = Knowledge.first(Perspective(self.scenario, side, sight))
-        return self._begin(nothing, Stage(first_estimate(nothing.perspective), nothing, self.meet(side, history)))
+        return self._open(nothing, Stage(first_estimate(nothing.perspective), nothing, self.meet(side, history)))
 
     def update(self, state: FilterState, observation: Observation) -> FilterState:
         after = self._observed(state, observation)
@@ -103,18 +113,26 @@ class Filter(ABC, Generic[Opponent, Inputs]):
         old = state.now.perspective
         perspective = Perspective(scenario, old.side, old.sight)
         before = state.stage.before._replace(perspective=perspective)
-        stage = Stage(grown(state.stage.start, perspective), before, state.stage.opponent)
+        stage = Stage(grown(state.stage.start, perspective), before, state.stage.opponent, state.stage.passed)
         adopted = larger._begin(state.now._replace(perspective=perspective), stage)
         if larger.walk is self.walk and (progress := state.stage.progress):  # what has been worked out still holds
             progress = progress._replace(end=grown(progress.end, perspective))
             adopted = adopted._replace(stage=replace(stage, progress=progress))
         return larger, adopted._replace(ledger=state.ledger and state.ledger.grown(perspective))
 
+    def _open(self, now: Knowledge, stage: Stage) -> FilterState:
+        """Begin a new stage."""
+        if now.enemy_moves:
+            stage = replace(stage, opponent=self.learn(stage.opponent, stage.before, stage.passed))
+        return self._begin(now, stage)
+
     def _begin(self, now: Knowledge, stage: Stage) -> FilterState:
         if now.enemy_moves and self.paces and is_paced(now):
             stage = replace(stage, progress=Progress.planned(stage.start, now))
         elif now.enemy_moves:
-            stage = replace(stage, ahead=cache(partial(self._unobserved_end, stage, now.stage)))
+            we_wait = not self.scenario.moves(now.perspective.side, now.stage)
+            glance = cache(partial(self._walked_end, stage, now)) if we_wait else None
+            stage = replace(stage, ahead=cache(partial(self._unobserved_end, stage, now.stage)), glance=glance)
         return FilterState(now, stage)
 
     def _work(self, state: FilterState, ticks: int = MAX_TICKS) -> FilterState:
@@ -124,7 +142,7 @@ class Filter(ABC, Generic[Opponent, Inputs]):
             return state
         blank = stage.before.blank(now.stage)
         move = Move(stage.start, stage.before, blank._replace(watched=now.watched, only=due))
-        end = self.advance(move, blank.blank(now.stage + 1), self.learn(stage.opponent, move))[0]
+        end = self.advance(move, blank.blank(now.stage + 1), stage.opponent)[0]
         progress = progress._replace(end=merged(progress.end, end, due), done=ticks)
         return state._replace(stage=replace(stage, progress=progress))
 
@@ -138,15 +156,14 @@ class Filter(ABC, Generic[Opponent, Inputs]):
         """From the end of one stage to the next."""
         ended, stage = state.now, self._work(state).stage
         if not ended.enemy_moves:
-            return self._begin(now, Stage(conditioned(stage.start, ended), ended, stage.opponent))
+            return self._open(now, Stage(conditioned(stage.start, ended), ended, stage.opponent, stage.passed))
         move = Move(_less_the_dead(stage.start, ended), stage.before, ended)
-        opponent = self.learn(stage.opponent, move)
-        start, inputs = self._end_of(move, now, opponent, stage.progress)
+        start, inputs = self._end_of(move, now, stage.opponent, stage.progress)
         if now.enemy_moves and now.observed:
             # They move on at once, so what this first look shows would otherwise be forgotten. A concealed piece
             # stays so from look to look, which is why only the hexes where none could hide are taken out.
             start = conditioned(start, now._replace(watched=now.watched & ALWAYS, unseen_shots=()))
-        return self._begin(now, Stage(start, ended, opponent, move, inputs))
+        return self._open(now, Stage(start, ended, stage.opponent, ended.sighted, move, inputs))
 
     def _end_of(
         self, move: Move, now: Knowledge, opponent: Opponent, progress: Progress | None = None
@@ -163,7 +180,12 @@ class Filter(ABC, Generic[Opponent, Inputs]):
     def _unobserved_end(self, stage: Stage, number: int) -> tuple[Estimate, Inputs | None]:
         during = stage.before.blank(number)
         move = Move(stage.start, stage.before, during)
-        return self.advance(move, during.blank(number + 1), self.learn(stage.opponent, move))
+        return self.advance(move, during.blank(number + 1), stage.opponent)
+
+    def _walked_end(self, stage: Stage, now: Knowledge) -> Estimate:
+        """We stand still, so what we watch now is what the enemy must keep out of."""
+        during = stage.before.blank(now.stage)._replace(watched=now.watched)
+        return self.walk.advance(Move(stage.start, stage.before, during), during.blank(now.stage + 1)).estimate
 
     def _after_glimpses(self, estimate: Estimate, move: Move, now: Knowledge) -> Estimate:
         """Whichever piece a contact was, if it has since gone from sight, went on from there."""
@@ -183,37 +205,49 @@ class Filter(ABC, Generic[Opponent, Inputs]):
         return replace(estimate, alone=normalised(np.maximum(alone, 0)))
 
     def belief(self, state: FilterState) -> Belief:
-        return self._belief_from(conditioned(self._expected(state), state.now), state, state.now.stage)
+        now = state.now
+        miss = now.perspective.miss_alone(now.searched)
+        return self._belief_from(conditioned(self._expected(state), now, miss), state, now.stage, miss)
 
     def _expected(self, state: FilterState) -> Estimate:
         """At the latest observation, before what that showed."""
         now = state.now
         return self._under_way(state, now.observation.tick) if now.enemy_moves else state.stage.start
 
-    def _belief_from(self, estimate: Estimate, latest: FilterState, stage: int, forecast: bool = False) -> Belief:
-        now = latest.now
-        perspective, dead = now.perspective, now.dead()
-        alive, strength, later = estimate.alive.copy(), np.empty(len(estimate.alive)), now._replace(stage=stage)
-        for piece, spec in enumerate(perspective.enemy.pieces):
-            strength[piece] = max(now.strength.get(piece, spec.strength), 0)
-            if piece in dead or not later.has_entered(piece):
-                alive[piece] = 0
+    def _belief_from(
+        self, estimate: Estimate, latest: FilterState, stage: int, miss: np.ndarray | None = None
+    ) -> Belief:
+        """`miss` [pieces, hexes] is the chance of going unseen now. Without it, this is a forecast of `stage`."""
+        now, perspective = latest.now, latest.now.perspective
+        later = now if stage == now.stage else now._replace(stage=stage)
+        alive, strength = estimate.alive.tolist(), []
         if latest.ledger:
-            alive, strength = latest.ledger.chances(later, estimate.alive), latest.ledger.strength
-        floor = unforeseen(perspective, perspective.blind if forecast else now.searched)
+            alive, strength = latest.ledger.chances(later, estimate.alive).tolist(), latest.ledger.strength.tolist()
+        else:
+            for piece, spec in enumerate(perspective.enemy.pieces):
+                strength.append(max(now.strength.get(piece, spec.strength), 0))
+                if not (strength[piece] and later.has_entered(piece)):
+                    alive[piece] = 0
         return Belief(
-            self.scenario, perspective.side, now.observation, estimate.places, perspective.sight, forecast,
-            alive=alive, strength=strength, claims=None if forecast else estimate.claims if now.contacts else None,
-            floor=floor,
-        )  # fmt: skip
+            self.scenario,
+            perspective.side,
+            now.observation,
+            estimate.places,
+            perspective.sight,
+            forecast=miss is None,
+            alive=alive,
+            strength=strength,
+            claims=estimate.claims if now.contacts and miss is not None else None,
+            floor=unforeseen(perspective, miss),
+        )
 
     def _under_way(self, state: FilterState, tick: int | None, is_forecast: bool = False) -> Estimate:
         """Part of the way through the enemy's move: by `tick`, or half of the way where there is no clock."""
         now, stage, span = state.now, state.stage, self.scenario.ticks_per_stage
         done = TURN_DONE if span is None or tick is None else min(max(tick / span - (now.stage - 1), 0), 1)
         estimate = stage.start
-        if done and (end := stage.progress.end if stage.progress else stage.ahead and stage.ahead()[0]):
-            estimate = _between(stage.start, end, np.float32(done), now)
+        if done:
+            estimate = _between(stage.start, stage.expected_end(is_forecast), np.float32(done), now)
         move = Move(stage.start, stage.before, now)
         gone = [piece for piece in now.sighted if is_forecast or piece not in now.seen]
         if gone:
@@ -246,12 +280,12 @@ class Filter(ABC, Generic[Opponent, Inputs]):
             state = self._wait(state, self.scenario.stage_of(tick))
             if state.now.enemy_moves:
                 estimate = _less_the_dead(self._under_way(self._work(state), tick, is_forecast=True), state.now)
-                return self._belief_from(estimate, present_state, state.now.stage, forecast=True)
+                return self._belief_from(estimate, present_state, state.now.stage)
         else:
             moving = [each for each in range(latest.stage, last_stage + 1) if latest.perspective.enemy_moves(each)]
             state = self._wait(state, moving[:stages][-1] + 1 if moving else latest.stage)
         reached = max(state.now.stage - (span is None), latest.stage)
-        return self._belief_from(conditioned(state.stage.start, state.now), present_state, reached, forecast=True)
+        return self._belief_from(conditioned(state.stage.start, state.now), present_state, reached)
 
 
 def _is_news(earlier: Knowledge, now: Knowledge) -> bool:

@@ -23,9 +23,11 @@ class Perspective:
         self.own, self.enemy = scenario.rosters[side], scenario.rosters[other(side)]
         self.hides_passengers = scenario.vision(sight).sight.hides_passengers
         self.blind = np.zeros((len(scenario.classes), self.board.size), np.uint8)
+        self._enemy_turns = [scenario.moves(other(side), stage + 1) for stage in range(len(scenario.turns))]
+        self._hideouts = scenario.hideouts[other(side)]
 
     def enemy_moves(self, stage: int) -> bool:
-        return self.scenario.moves(other(self.side), stage)
+        return self._enemy_turns[(stage - 1) % len(self._enemy_turns)]
 
     def watched(self, observation: Observation) -> np.ndarray:
         """[classes, hexes] how well each hex is watched: as the caller says, or else by the scenario's sight."""
@@ -44,8 +46,8 @@ class Perspective:
 
     def miss_alone(self, levels: np.ndarray) -> np.ndarray:
         """[enemy pieces, hexes] the chance that a piece there, and not aboard another, goes unseen."""
-        miss = MISS.take(levels)[self.enemy.sight_class]
-        for piece, hex in self.scenario.hideouts[other(self.side)]:
+        miss = MISS.take(levels, mode="clip").take(self.enemy.sight_class, axis=0)  # clipping is the quickest mode
+        for piece, hex in self._hideouts:
             miss[piece, hex] = 1
         return miss
 
@@ -172,6 +174,8 @@ class Knowledge(NamedTuple):
         return tuple(fresh)
 
     def _contacts(self, observation: Observation, watched: np.ndarray) -> tuple[Blip, ...]:
+        if not (observation.contacts or self.contacts):
+            return ()
         board = self.perspective.board
         present = tuple(Blip(board.flat(contact.hex), contact.kind) for contact in observation.contacts)
         if not self.contacts or self.enemy_moves:
@@ -202,9 +206,9 @@ class Knowledge(NamedTuple):
 
     def dead(self) -> set[int]:
         """The pieces that we know to be destroyed, or whose strength our hits have taken."""
-        index = self.perspective.enemy.index
-        worn_out = {piece for piece, left in self.strength.items() if left <= 0}
-        return worn_out.union(index[name] for name in self.observation.destroyed)
+        dead = {piece for piece, left in self.strength.items() if left <= 0}
+        dead.update(map(self.perspective.enemy.index.__getitem__, self.observation.destroyed))
+        return dead
 
     def has_entered(self, piece: int) -> bool:
         if self.only is not None and piece not in self.only:

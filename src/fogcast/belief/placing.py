@@ -54,6 +54,7 @@ def _floor(scenario: Scenario, side: Side) -> np.ndarray:
     return np.float32(UNFORESEEN) * np.array(rows, np.float32).reshape(len(rows), scenario.board.size)
 
 
-def unforeseen(perspective: Perspective, searched: np.ndarray) -> np.ndarray:
-    """[pieces, hexes] the floor under a belief. It is never carried on, so it does not grow."""
-    return _floor(perspective.scenario, other(perspective.side)) * perspective.miss_alone(searched)
+def unforeseen(perspective: Perspective, miss: np.ndarray | None) -> np.ndarray:
+    """[pieces, hexes] the floor under a belief, where we would `miss` a piece. It is not carried on, so cannot grow."""
+    floor = _floor(perspective.scenario, other(perspective.side))
+    return floor if miss is None else floor * miss

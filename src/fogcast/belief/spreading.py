@@ -27,6 +27,7 @@ class MoveTable:
         self._lengths = np.zeros(hexes, np.int32)  # how many moves each origin has, once its block has been met
         self._blocks: dict[int, Block] = {}
         self._held = 0
+        self._latest: tuple[np.ndarray, csc_matrix] | None = None  # origins, and their matrix
 
     def _add(self, number: int) -> Block:
         block = self._blocks[number] = self._work_out(number)
@@ -34,8 +35,25 @@ class MoveTable:
         self._held += len(block.cells)
         return block
 
-    def matrix(self, origins: np.ndarray) -> csc_matrix:
-        """[cells, origins] for flat `origins`, which ascend."""
+    def spreader(self, origins: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        """A function from weights [origins] to where they end [cells], for flat `origins` that ascend.
+
+        A move is worked out several times as news comes in, from the same origins or fewer, so the matrix is kept.
+        """
+        latest = self._latest
+        if latest is None or not _are_most_of(origins, latest[0]):
+            latest = self._latest = origins, self._matrix(origins)
+        columns, matrix = latest[0].searchsorted(origins), latest[1]
+
+        def spread(weights: np.ndarray) -> np.ndarray:
+            by_column = np.zeros(matrix.shape[1], np.float32)
+            by_column[columns] = weights
+            return matrix @ by_column
+
+        return spread
+
+    def _matrix(self, origins: np.ndarray) -> csc_matrix:
+        """[cells, origins]"""
         if self._held > CACHED_MOVES:
             self._blocks, self._held = {}, 0
         cells, chances = [], []
@@ -48,6 +66,11 @@ class MoveTable:
         ends = np.zeros(len(origins) + 1, np.int32)
         self._lengths.take(origins).cumsum(out=ends[1:])
         return csc_matrix((np.concatenate(chances), np.concatenate(cells), ends), (self._cells, len(origins)))
+
+
+def _are_most_of(some: np.ndarray, whole: np.ndarray) -> bool:
+    """For ascending arrays: whether `some` are all in `whole`, and at least half of it."""
+    return 2 * len(some) >= len(whole) and bool((whole.take(whole.searchsorted(some), mode="clip") == some).all())
 
 
 def _runs(origins: np.ndarray) -> "zip[tuple[int, int]]":

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..board import ALWAYS, Travel
 from ..game import Piece, Scenario
-from .arrays import TINY, pinned, plausible, sigmoid
+from .arrays import TINY, pinned, plausible, row_sums, sigmoid
 from .choices import BANDS, Choices, objective_nearness
 from .estimate import Estimate, Move, Ride
 from .evidence import firing_positions, ride_at_sighting
@@ -67,11 +67,11 @@ class Walk:
                     rides[piece], together[piece] = self._carry(move, piece, ride, alone[ride.carrier], starts[piece])
             for row, piece, ends in zip(rows, group, self._walk(move, group, starts.take(group, axis=0))):
                 by_band[:, row] = ends
-                ended = ends.sum(axis=0)
+                ended = row_sums(ends.T)
                 stayed = np.minimum(ends[0], origin.alone[piece]) / np.maximum(ended, TINY)
                 np.multiply(origin.rest[piece] + 1, stayed, out=rest[piece])
                 ended += TRACE * move.sources[piece]
-                np.divide(ended, max(ended.sum(), TINY), out=alone[piece])
+                np.divide(ended, max(row_sums(ended), TINY), out=alone[piece])
         return Walked(pieces, by_band, Estimate(alone, origin.alive, rest, rides), together)
 
     def _ride(self, move: Move, piece: int) -> Ride | None:
@@ -128,13 +128,13 @@ class Walk:
         origins = _worth_moving(staying)
         going = staying.take(origins, axis=1)  # [group, origins]
         if len(origins):
-            moves = choices.table.matrix(origins)
+            spread = choices.table.spreader(origins)
             rest = move.origin.rest.take(group, axis=0).take(origins, axis=1)
             going *= 1 - choices.staying(origins, rest, move.number)
 
         for piece, source, stays, goes in zip(group, sources, staying, going):
             if goes.any():
-                ends = (moves @ goes).reshape(BANDS, -1)
+                ends = spread(goes).reshape(BANDS, -1)
                 stays[origins] -= goes
             else:
                 ends = np.zeros((BANDS, len(source)), np.float32)
@@ -142,7 +142,7 @@ class Walk:
             if piece in during.sighted:
                 cells, chances = self.onward(move, piece)
                 ends.reshape(-1)[cells] += source[during.sighted[piece]] * chances
-            if during.observed:
+            if during.watched is not during.perspective.blind or during.unseen_shots:
                 self._keep_out_of_sight(during, piece, source, ends)
             yield ends
 
@@ -166,22 +166,22 @@ class Walk:
 
     def _keep_out_of_sight(self, during: Knowledge, piece: int, source: np.ndarray, ends: np.ndarray) -> None:
         """Weigh down, in `ends` [BANDS, hexes], the hexes that it could not have reached unseen, or after its shot."""
-        enemy, total = during.perspective.enemy, float(source.sum())
+        enemy, total = during.perspective.enemy, float(row_sums(source))
         reach = self.scenario.reach(enemy.pieces[piece])
         barred = during.watched[enemy.sight_class[piece]] == ALWAYS
         changed = False
         if total > 0.02 and (ends[1:] @ barred.astype(np.float32)).sum() > 0.02 * total:
-            ends[1:] *= np.maximum(reach.avoiding(plausible(source, 1e-3), barred), CROSSING, dtype=np.float32)
+            ends[1:] *= np.maximum(reach.from_any(plausible(source, 1e-3), barred), CROSSING, dtype=np.float32)
             changed = True
         if shots := [shot for shot in during.unseen_shots if shot.shooter == piece]:
             positions = firing_positions(during.perspective, shots[-1])
-            passed = np.flatnonzero(positions & (ends.sum(axis=0) > 0))
+            passed = np.flatnonzero(positions & (row_sums(ends.T) > 0))
             if len(passed):
-                after = np.isfinite(reach.movement.costs_from_any(passed, reach.dearest))
+                after = reach.from_any(passed)
                 ends *= np.where(positions, 1, FIRED_ON_THE_WAY * after + 1e-4).astype(np.float32)
                 changed = True
         if changed:
-            ends *= np.float32(total) / max(ends.sum(), TINY)
+            ends *= np.float32(total) / max(row_sums(ends).sum(), TINY)
 
 
 def _moving_alike(specs: list[Piece]) -> list[list[int]]:

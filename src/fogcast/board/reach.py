@@ -40,7 +40,7 @@ class Reach:
         self.block = lru_cache(max(int(CACHED_MOVES / usual_moves), 4))(self._block)
         # The same ground is barred for many pieces, and again at each later look at their move.
         self._graph_avoiding = lru_cache(2)(lambda barred: movement.avoiding(np.frombuffer(barred, bool)))
-        self._avoiding = lru_cache(32)(self._search_avoiding)
+        self._from_any = lru_cache(32)(self._search)
 
     def of(self, origin: int) -> Moves:
         moves = self.block(int(origin) // BLOCK)
@@ -50,13 +50,14 @@ class Reach:
     def allows(self, origin: int, destination: int) -> bool:
         return destination in self.of(origin).hexes
 
-    def avoiding(self, origins: np.ndarray, barred: np.ndarray) -> np.ndarray:
+    def from_any(self, origins: np.ndarray, barred: np.ndarray | None = None) -> np.ndarray:
         """[hexes] bool: within `dearest` of any of the flat `origins`, by a path through no `barred` [hexes] hex."""
-        return self._avoiding(origins.astype(np.intp).tobytes(), barred.tobytes())
+        return self._from_any(origins.astype(np.intp).tobytes(), None if barred is None else barred.tobytes())
 
-    def _search_avoiding(self, origins: bytes, barred: bytes) -> np.ndarray:
-        graph, sources = self._graph_avoiding(barred), np.frombuffer(origins, np.intp)
-        return np.isfinite(dijkstra(graph, indices=sources, limit=self.dearest, min_only=True))
+    def _search(self, origins: bytes, barred: bytes | None) -> np.ndarray:
+        graph = self.movement.graph if barred is None else self._graph_avoiding(barred)
+        costs = dijkstra(graph, indices=np.frombuffer(origins, np.intp), limit=self.dearest, min_only=True)
+        return np.isfinite(costs)
 
     def _block(self, number: int) -> Moves:
         """The moves from the hexes `number * BLOCK` and on."""

@@ -1,7 +1,7 @@
 """The learnt predictor: the filter, with a network that weighs the rules' guesses against the counted games'."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -74,20 +74,21 @@ class Learnt(Filter[Opponent, Question]):
             return state
         return super().update(state, replace(observation, shots=()) if "shots" in switched_off else observation)
 
-    def learn(self, opponent: Opponent, move: Move) -> Opponent:
+    def learn(self, opponent: Opponent, before: Knowledge, passed: Mapping[int, int]) -> Opponent:
         def refitted(book: Book) -> Book:
-            plans, before = book.usual.counts.plans, move.before
+            plans = book.usual.counts.plans
             if not len(plans.weight):
                 return book
             fit = np.zeros((len(before.perspective.enemy), len(plans.weight)))
             if before.observed:
-                fit += plans.fit(before, before.miss(), opponent.passed)
+                fit += plans.fit(before, before.miss(), passed)
             if book.fit is not None:
                 fit[: len(book.fit)] += book.fit
             return Book(book.usual, FORGET * fit)
 
-        memory = opponent.memory and refitted(opponent.memory)
-        return replace(opponent, everyone=refitted(opponent.everyone), memory=memory, passed=move.during.sighted)
+        return replace(
+            opponent, everyone=refitted(opponent.everyone), memory=opponent.memory and refitted(opponent.memory)
+        )
 
     def advance(self, move: Move, now: Knowledge, opponent: Opponent) -> tuple[Estimate, Question | None]:
         walked = self.walk.advance(move, now)

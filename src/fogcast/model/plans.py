@@ -1,5 +1,6 @@
 """A mixture of plans. The opponent follows one, for all its pieces; what we see tells which."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -77,14 +78,14 @@ class Plans:
             self._stages[stage] = Places(starts, piece, hex, cell, share)
         return self._stages[stage]
 
-    def fit(self, now: Knowledge, miss: np.ndarray, passed: dict[int, int]) -> np.ndarray:
+    def fit(self, now: Knowledge, miss: np.ndarray, passed: Mapping[int, int]) -> np.ndarray:
         """[pieces, plans] the log-likelihood of `now`, given that pieces in `passed` were seen there on their way."""
         shape, board, known = (len(miss), len(self.weight)), now.perspective.board, now.known
         starts, piece, hex, cell, share = self._places(now.stage)
         if not len(piece):
             return np.zeros(shape)
         likelihood = miss.take(piece * board.size + hex) + 0.1
-        for seen, seen_at in (passed | known).items():
+        for seen, seen_at in {**passed, **known}.items():
             if seen + 1 < len(starts):
                 its = slice(starts[seen], starts[seen + 1])
                 distance = _distances(board, seen_at).take(hex[its])

@@ -1,7 +1,7 @@
 """One enemy move, and what several of the network's inputs need of it. A `row` is a hidden piece."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -36,7 +36,6 @@ class Opponent:
     memory: Book | None = None  # this player's own earlier games
     won_last: float = 0  # 1 or -1
     opens_alike: float = 0  # from -1 to 1: its last two games
-    passed: dict[int, int] = field(default_factory=dict)  # piece -> hex, seen during the previous move
 
 
 def likeliest(weights: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
