@@ -9,9 +9,10 @@ import numpy as np
 
 from ..belief.arrays import TINY, row_products, row_sums
 from ..belief.estimate import Estimate, Move, Ride
-from ..belief.filter import Filter, FilterState
+from ..belief.filter import Filter
 from ..belief.knowledge import Knowledge
 from ..belief.positions import stage_starts
+from ..belief.stage import FilterState
 from ..belief.walk import Walk, Walked
 from ..game import Game, Observation, Scenario, Side, other
 from .counts import Counts, SideCounts
