@@ -179,6 +179,23 @@ def test_an_id_that_is_given_out_again_takes_its_new_kind(model):
     assert grid[:, 9:13].sum() > 0.99  # it went on foot, and only infantry could hide there
 
 
+@pytest.mark.parametrize("model", ["rules", "general"])
+def test_what_has_split_from_a_piece_in_sight_is_still_looked_for(model):
+    tracker = Tracker(tracking(operator(2, 1, 127)).scenario, model=model)
+    tracker.update(frame(100, US, blue_remain=30))
+    parent = operator(2, 1, 125, blood=1)
+    for tick in (130, 200):
+        belief = tracker.update(frame(tick, US, parent, blue_remain=30))
+        assert (belief[-1].alive, belief[-1].strength) == (1, 2) and belief[-1].grid[:, 12:40].sum() > 0.95
+    assert set(tracker.update(frame(210, US, parent, operator(7, 1, 124, blood=2), blue_remain=30))) == {"2", "7"}
+
+
+def test_a_hit_that_we_missed_is_not_taken_for_a_split():
+    tracker = tracking(operator(2, 1, 127))
+    tracker.update(frame(100, US, blue_remain=10))
+    assert set(tracker.update(frame(130, US, operator(2, 1, 125, blood=1), blue_remain=10))) == {"2"}
+
+
 def test_a_merge_in_sight_ends_the_piece_that_vanished():
     halves = operator(2, 1, 120, blood=1), operator(3, 1, 120, blood=2)
     tracker = tracking(*halves, operator(4, 1, 126))

@@ -214,7 +214,8 @@ class Knowledge(NamedTuple):
         if self.only is not None and piece not in self.only:
             return False
         spec = self.perspective.enemy.pieces[piece]
-        return piece in self.last or (spec.listed and spec.arrives <= self.stage)
+        is_known = spec.listed or spec.name in self.perspective.scenario.offshoots
+        return piece in self.last or (is_known and spec.arrives <= self.stage)
 
     def followed(self) -> list[int]:
         """The pieces that have entered the game, and that we have not been told are destroyed."""

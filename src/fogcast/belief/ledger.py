@@ -73,8 +73,10 @@ class Ledger(NamedTuple):
         index, observation, earlier = now.perspective.enemy.index, now.observation, before.observation
         old_hits, old_wounds = (earlier.hits, earlier.wounds) if earlier.stage == observation.stage else ((), ())
         told: Counter[int] = Counter()
-        for each in (*observation.hits[len(old_hits) :], *observation.wounds[len(old_wounds) :]):
-            told[index[each.target]] += each.loss
+        for hit in observation.hits[len(old_hits) :]:
+            told[index[hit.target]] += hit.loss
+        for wound in observation.wounds[len(old_wounds) :]:
+            told[index[wound.target]] += wound.loss
         losses: dict[int, float] = {piece: loss for piece, loss in told.items() if loss}
         return losses | {index[name]: np.inf for name in observation.destroyed if self.alive[index[name]]}
 
@@ -126,10 +128,22 @@ class _Books:
                 available = float(self.alive[sources] @ self.strength[sources])
                 amount = min(gain, available * MOST_WITHOUT_SCORE) if score is None else gain
                 self._take(amount, sources, np.ones(len(sources)), self._nearness(sources, self.now.seen[piece]))
+        if score is not None:
+            self._hand_to_offshoots(gains, score)
         hidden = [piece for piece in self._hidden() if self.values[piece]]
         if score is not None and hidden and self.total() > score + NEGLIGIBLE:
             doubt = np.maximum(1 - self.alive[hidden], np.where(self.is_stand_in[hidden], 1, LEAST_DOUBT))
             self._take(self.total() - score, hidden, self.values[hidden], doubt)
+
+    def _hand_to_offshoots(self, gains: dict[int, float], score: float) -> None:
+        """What a piece in sight lacks, and the score says is still in play, has split from it."""
+        for name, parent_name in self.scenario.offshoots.items():
+            offshoot, parent = self.enemy.index[name], self.enemy.index[parent_name]
+            if gains.get(parent, 0) < 0 < self.values[offshoot]:
+                handed = min(-gains[parent], (score - self.total()) / self.values[offshoot])
+                if handed > NEGLIGIBLE:
+                    share = self.alive[offshoot] * self.strength[offshoot] + handed
+                    self.alive[offshoot], self.strength[offshoot] = min(share, 1), max(share, 1)
 
     def _hidden(self) -> list[int]:
         return [piece for piece in np.flatnonzero(self.alive).tolist() if piece not in self.now.seen]
@@ -145,7 +159,7 @@ class _Books:
     def _nearness(self, sources: list[int], hex: int) -> np.ndarray:
         """[sources] how readily each gives up strength to a piece on `hex`."""
         around = np.flatnonzero(self.scenario.board.distances_from(hex) <= NEAR)
-        chances = self.prior.places[np.ix_(sources, around)].sum(axis=1, dtype=float)
+        chances = self.prior.places[sources][:, around].sum(axis=1, dtype=float)
         weights = chances / max(chances.max(), 1e-30) + FAR_SOURCE
         return np.where([self.before.seen.get(piece) == hex for piece in sources], MERGED_IN_SIGHT, weights)
 

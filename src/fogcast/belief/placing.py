@@ -45,6 +45,10 @@ def grown(estimate: Estimate, perspective: Perspective) -> Estimate:
         name: np.concatenate([getattr(estimate, name), getattr(fresh, name)[had:]])
         for name in ("alone", "alive", "rest")
     }
+    index = perspective.enemy.index
+    for name, parent in perspective.scenario.offshoots.items():
+        if index[name] >= had > index[parent]:  # it may be wherever its parent was expected
+            arrays["alone"][index[name]] = estimate.places[index[parent]]
     return replace(estimate, **arrays, claims=None)
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import count
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -60,6 +61,8 @@ class Scenario:
     splitting: tuple[str, ...] = field(default=(), repr=False)  # kinds that split and merge, under new names
     tethered: tuple[str, ...] = field(default=(), repr=False)  # kinds that die with their usual carrier, aboard or not
     shelters: dict[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # a fort's kind -> those it hides
+    # In live play, an unlisted piece that stands for what has split off unseen -> the piece that it split from.
+    offshoots: dict[str, str] = field(default_factory=dict, repr=False)
     sight_table: Any = field(default=None, repr=False)  # a `SightTable`: the platform's own lines, for `game` sight
 
     def __post_init__(self) -> None:
@@ -140,8 +143,15 @@ class Scenario:
         pieces[roster.columns[roster.index[successor.name]]] = replace(successor, listed=False)
         return self._with_unlisted(tuple(pieces))
 
-    def _with_unlisted(self, pieces: tuple[Piece, ...]) -> "Scenario":
-        changed = self.replace(pieces=pieces)
+    def with_offshoot(self, parent: Piece) -> "Scenario":
+        """The same, with a stand-in for what has split from `parent` unseen. No real piece has a negative id."""
+        taken = self.rosters[parent.side].index
+        name = next(str(number) for number in count(-1, -1) if str(number) not in taken)
+        offshoot = replace(parent, name=name, start=None, listed=False)
+        return self._with_unlisted((*self.pieces, offshoot), offshoots=self.offshoots | {name: parent.name})
+
+    def _with_unlisted(self, pieces: tuple[Piece, ...], **changes: Any) -> "Scenario":
+        changed = self.replace(pieces=pieces, **changes)
         for cache in ("_movements", "_reaches", "_visions", "fingerprint"):
             vars(changed)[cache] = getattr(self, cache)
         return changed

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ..game import SIDES, Hit, Observation, PieceState, Scenario, Shot, Side, Wound, other
+from ..game import SIDES, Hit, Observation, Piece, PieceState, Scenario, Shot, Side, Wound, other
 from ..game.miaosuan.board import read_map
 from ..game.miaosuan.fields import Record, amount, as_record, integer, section, within
 from ..game.miaosuan.frame import (
@@ -18,6 +18,7 @@ from ..game.miaosuan.frame import (
 )
 from ..game.miaosuan.kinds import fitted, kind_of
 from ..game.miaosuan.scenario import given_table, make_scenario, piece_of
+from ..game.pieces import MAX_STRENGTH
 
 
 class Memory(NamedTuple):
@@ -55,7 +56,10 @@ def read_observation(
         frame = as_record(given)
         operators = read_operators(frame, scenario.board)
         scenario = _brought_up_to_date(scenario, frame, operators)
-        memory = _next(scenario, side, frame, operators, memory or Memory(Observation(1, {}), {}, {}))
+        earlier = memory or Memory(Observation(1, {}), {}, {})
+        memory = _next(scenario, side, frame, operators, earlier)
+        for parent in _split_unseen(scenario, other(side), earlier, memory.observation):
+            scenario = scenario.with_offshoot(parent)
     return scenario, memory.observation, memory
 
 
@@ -113,6 +117,25 @@ def _next(scenario: Scenario, side: Side, frame: Record, operators: list[Operato
         shots, hits, wounds = [*before.shots, *shots], [*before.hits, *hits], [*before.wounds, *wounds]
     now = replace(now, destroyed=destroyed, shots=tuple(shots), hits=tuple(hits), wounds=tuple(wounds))
     return Memory(now, strengths, expiries)
+
+
+def _split_unseen(scenario: Scenario, enemy: Side, earlier: Memory, now: Observation) -> list[Piece]:
+    """Enemies in sight that are weaker than we had them, with no fall in the score or twin beside them to say why."""
+    if now.remaining is None:
+        return []
+    roster, before, parents = scenario.rosters[enemy], earlier.observation, []
+    fall = 0 if before.remaining is None else before.remaining - now.remaining
+    for name, state in now.seen.items():
+        piece = roster.pieces[roster.index[name]]
+        lacking = earlier.strengths.get(name, piece.strength if piece.listed else 0) - (state.strength or MAX_STRENGTH)
+        if lacking > 0 and piece.kind in scenario.splitting and name not in scenario.offshoots.values():
+            for twin, its_state in now.seen.items():
+                is_new_here = its_state.hex == state.hex and twin != name and twin not in before.seen
+                if is_new_here and roster.pieces[roster.index[twin]].kind == piece.kind:
+                    lacking -= its_state.strength or 0
+            if lacking * piece.value > max(fall, 0):
+                parents.append(piece)
+    return parents
 
 
 def _states(scenario: Scenario, side: Side, operators: list[Operator]) -> dict[str, PieceState]:

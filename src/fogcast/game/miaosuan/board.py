@@ -43,7 +43,7 @@ def read_map(content: Record) -> Map:
     cells = np.array(rows).reshape(grid.size, -1)
     metres, cond, roads, rivers = cells[:, 0], cells[:, 1], cells[:, 2:8], cells[:, 8:]
     height = (metres - metres.min()) // metres_a_step
-    on_road = roads.any(axis=1)
+    on_road = roads.max(axis=1) > 0
     board = Board(
         grid.rows,
         grid.cols,

@@ -121,7 +121,8 @@ def _carriers(rider: Operator, company: Sequence[Operator]) -> tuple[str, ...]:
 def _stand_ins(side: Side, pieces: Sequence[Piece], remaining: float | None) -> list[Piece]:
     """For the pieces of `side` that a first observation does not show, so that "not seen" never reads as "not there".
 
-    They are made like the other side's, and are as many as the score says, or else as many as those.
+    They are made like the other side's, and are as many as the score says, or else as many as those. Their
+    ids are negative.
     """
     shown = [piece for piece in pieces if piece.side == side]
     others = [piece for piece in pieces if piece.side != side]
@@ -136,6 +137,6 @@ def _stand_ins(side: Side, pieces: Sequence[Piece], remaining: float | None) -> 
             chosen.append(pattern)
             lacking -= pattern.value * pattern.strength
     return [
-        replace(pattern, name=f"unseen {number}", side=side, start=None, carriers=())
+        replace(pattern, name=str(-number), side=side, start=None, carriers=())
         for number, pattern in zip(count(1), chosen)
     ]
