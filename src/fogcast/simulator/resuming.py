@@ -50,12 +50,15 @@ def guessed_world(
     for name, place in places.items():
         if _named(enemy, name).hex == WAITING:
             enemy[name].hex = scenario.board.flat(scenario.hex_of(place, name))
-    views = [unit.profile.views[unit.hex] for unit in world.sides[ours] if unit.hex >= 0 and unit.carrier is None]
+    hides_passengers = scenario.vision("game").sight.hides_passengers
+    watching = [unit for unit in world.sides[ours] if unit.hex >= 0 and (unit.carrier is None or not hides_passengers)]
+    views = [unit.profile.views[unit.hex] for unit in watching]
     for unit in hidden:
         if unit.hex >= 0:
-            unit.carrier = carrier_at_hand(world, unit)
-            # Where we watch and yet see nothing, it must have concealed itself.
-            unit.concealed = unit.carrier is None and any(view[unit.profile.seen_at + unit.hex] for view in views)
+            # Where we watch and yet see nothing, it has concealed itself, unless a carrier can hide it.
+            watched = any(view[unit.profile.seen_at + unit.hex] for view in views)
+            unit.carrier = carrier_at_hand(world, unit) if hides_passengers or not watched else None
+            unit.concealed = watched and unit.carrier is None
         elif _is_due(world, unit):
             unit.hex = DESTROYED
     _line_up_the_rest(world, ours, next_up)
