@@ -110,7 +110,14 @@ def test_a_surprise_is_a_sighting_on_a_hex_that_had_under_five_per_cent(tank, gu
 
 def test_turning_points_are_swings_of_ten_points_within_a_stage():
     win = np.array([0.5, 0.55, 0.62, 0.6, 0.55, 0.48, 0.3])
-    assert list(turning_points(win, np.array([1, 1, 1, 1, 1, 2, 2]))) == [(2, 0.5), (6, 0.55)]
+    assert list(turning_points(win, np.array([1, 1, 1, 1, 1, 2, 2]))) == [(0, 2), (4, 6)]
+
+
+def test_a_turning_point_says_what_turned_it():
+    script = Script(duel()).stage(5).stage(6)
+    script.record.holders[0] = 1
+    moment = red_view(script.move(GUN, 10))["knownStory"]["moments"][-1]
+    assert (moment["kind"], moment["text"], moment["hexes"]) == ("fall", "The objective at (0, 5) goes to blue.", [5])
 
 
 def crossing(*path):
@@ -130,7 +137,7 @@ def crossing(*path):
 def test_a_move_with_a_far_safer_way_is_a_key_moment_once_its_stage_is_over():
     story = crossing((2, 1), (1, 1), (1, 2), (2, 3), (2, 4))["knownStory"]
     (moment,) = [each for each in story["moments"] if each["kind"] == "reckless"]
-    assert moment["text"] == "Its way to (2, 4) had a 75% chance of being seen. The way drawn in green had 0%."
+    assert moment["text"] == "Its way to (2, 4) was 75% likely to be seen; the green way, 0%."
     assert (moment["path"], moment["better"]) == ([18, 19, 10, 11, 21, 22], [18, 19, 20, 21, 22])
     assert (moment["stop"], moment["told"]) == (5, 6)
 

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fogcast.game import Scenario, Side
+from fogcast.game import SIDES, Scenario, Side
 from fogcast.render import names
 from fogcast.render.replay.course import Course
 from fogcast.render.replay.events import NOWHERE, SURPRISING, Event
 from fogcast.render.replay.moves import RecklessMove
 
 TURNING = 0.1  # a change of the win chance, since the stage began or since the last turning point
+MOST_REASONS = 3  # for a turning point; the latest
 KINDS = ("reckless", "surprise", "loss", "kill", "fall", "rise")  # in their order within a stop
 
 
@@ -31,15 +32,15 @@ class Moment(NamedTuple):
     better: Sequence[int] = ()  # the way that it could have taken
 
 
-def turning_points(win: np.ndarray, stage: np.ndarray) -> Iterator[tuple[int, float]]:
-    """The steps at which `win` [steps] has swung, each with the chance that it swung from."""
-    anchor = float(win[0])
+def turning_points(win: np.ndarray, stage: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Where `win` [steps] swings: the step that it swung from, and the step at which it had swung far enough."""
+    since = 0
     for step in range(1, len(win)):
         if stage[step] != stage[step - 1]:
-            anchor = float(win[step - 1])
-        if abs(win[step] - anchor) >= TURNING:
-            yield step, anchor
-            anchor = float(win[step])
+            since = step - 1
+        if abs(win[step] - win[since]) >= TURNING:
+            yield since, step
+            since = step
 
 
 class Reviewer:
@@ -55,12 +56,13 @@ class Reviewer:
         for stop, events in self.events_at.items():
             moments += self._from_events(stop, events)
         losses = {moment.stop: place for place, moment in enumerate(moments) if moment.kind in ("loss", "kill")}
-        for step, anchor in turning_points(win, self.known.stage):
-            swing = f"{anchor:.0%} → {win[step]:.0%}"
+        for since, step in turning_points(win, self.known.stage):
+            swing = f"{win[since]:.0%} → {win[step]:.0%}"
             if (place := losses.get(self._stop(step))) is not None:  # the loss is the turning point
                 moments[place] = moments[place]._replace(title=f"{moments[place].title}; win chance {swing}")
             else:
-                moments.append(self._turning_point(step, "rise" if win[step] > anchor else "fall", swing, holders))
+                stop, kind = self._stop(step), "rise" if win[step] > win[since] else "fall"
+                moments.append(Moment(stop, stop, kind, f"Win chance {swing}", *self._reasons(since, step, holders)))
         return sorted(moments, key=lambda moment: (moment.stop, KINDS.index(moment.kind)))
 
     def _stop(self, step: int) -> int:
@@ -85,15 +87,20 @@ class Reviewer:
                 text = "\n".join(event.text for event in group)
                 yield Moment(stop, stop, kind, f"{verb} {self._titles(group)}", text, hexes, group[0].piece)
 
-    def _turning_point(self, step: int, kind: str, swing: str, holders: np.ndarray) -> Moment:
-        stop = self._stop(step)
-        causes = [event for event in self.events_at.get(stop, []) if event.hits]
-        reasons, hexes = [event.text for event in causes], [event.hex for event in causes if event.hex >= 0]
-        for objective in np.flatnonzero(holders[step] != holders[step - 1]).tolist():
+    def _reasons(self, since: int, step: int, holders: np.ndarray) -> tuple[str, list[int]]:
+        """What changed the score over a swing, in words, and where."""
+        reasons, hexes = [], []
+        for stop in range(self._stop(since) + 1, self._stop(step) + 1):
+            for event in self.events_at.get(stop, []):
+                if event.hits or event.kind == "loss":
+                    reasons.append(event.text)
+                    hexes.append(event.hex)
+        for objective in np.flatnonzero(holders[step] != holders[since]).tolist():
             hexes.append(self.scenario.objective_hexes[objective])
-            reasons.append(f"The objective at {names.place_name(self.scenario, hexes[-1])} changes hands.")
-        text = "\n".join(reasons) or "It adds up over this stage."
-        return Moment(stop, stop, kind, f"Win chance {swing}", text, hexes)
+            taker = SIDES[holders[step, objective]] if holders[step, objective] >= 0 else "nobody"
+            reasons.append(f"The objective at {names.place_name(self.scenario, hexes[-1])} goes to {taker}.")
+        text = "\n".join(reasons[-MOST_REASONS:]) or "Nothing was hit or taken: it is the position, and the time left."
+        return text, [hex for hex in hexes[-MOST_REASONS:] if hex >= 0]
 
     def _reckless(self, found: RecklessMove) -> Moment:
         move, name = found.move, names.piece_title(self.scenario.pieces[found.move.column])
@@ -101,10 +108,7 @@ class Reviewer:
         next_stage = int(np.searchsorted(self.known.stage, self.known.stage[move.arrived], side="right"))
         told = self._stop(next_stage) if next_stage < len(self.known) else len(self.course)
         goal = names.place_name(self.scenario, move.path[-1])
-        text = (
-            f"Its way to {goal} had a {found.seen:.0%} chance of being seen. "
-            f"The way drawn in green had {found.better_seen:.0%}."
-        )
+        text = f"Its way to {goal} was {found.seen:.0%} likely to be seen; the green way, {found.better_seen:.0%}."
         hexes, title = move.path + found.better_path, f"Exposed move by {name}"
         stop = self._stop(move.arrived)
         return Moment(stop, told, "reckless", title, text, hexes, move.column, move.path, found.better_path)
