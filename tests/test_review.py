@@ -51,6 +51,12 @@ def test_a_hidden_killer_is_placed_and_ranked_where_it_fired_from_and_only_in_th
     assert (true["origin"], true["hex"], true["rank"]) == (9, 0, 4)
 
 
+def test_a_shooter_that_drives_into_sight_is_not_said_to_have_fired_from_there():
+    view = red_view(Script(duel()).stage(2).move(GUN, 5).fire(GUN, TANK, 1, frame=False).move(GUN, 4))
+    assert texts(view) == ["blue gun hits red tank at (0, 0) for 1. The shooter was unseen."]
+    assert "It fired unseen from (0, 5), which had 2.0% just before" in texts(view, "trueStory")[0]
+
+
 def test_a_shooter_in_sight_has_the_chance_that_its_hex_had_before_it_was_seen():
     script = Script(duel()).stage(1).move(TANK, 1, 2, 3).stage(2).move(GUN, 10, 9, 8, 7, 6).fire(GUN, TANK, 0)
     view = red_view(script.move(GUN, 5).fire(GUN, TANK, 1).fire(TANK, GUN, 2))

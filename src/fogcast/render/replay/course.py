@@ -27,11 +27,6 @@ class Course:
     def __len__(self) -> int:
         return len(self.frames)
 
-    def hex_before(self, stop: int, column: int) -> int:
-        """Where a piece was as the things that `stop` shows began to happen; negative if that is not known."""
-        before = int(self.hexes[max(stop - 1, 0), column])
-        return before if before >= 0 else int(self.hexes[stop, column])
-
     def places_in_stage(self) -> np.ndarray:
         """[stops] how many of its stage's stops come before each."""
         return np.arange(len(self)) - np.searchsorted(self.stage, self.stage)

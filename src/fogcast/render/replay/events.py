@@ -67,6 +67,13 @@ class Chronicle:
     def _stop(self, frame: int) -> int:
         return int(self.course.stop_at[frame])
 
+    def _hex_before(self, stop: int, column: int) -> int:
+        """Where a piece was as the things that `stop` shows began to happen; negative if that is not known."""
+        before = int(self.course.hexes[max(stop - 1, 0), column])
+        # An enemy that has only now come into sight may have fired from somewhere else.
+        may_have_hidden = self.course is self.verdicts.known and not self._is_own(column)
+        return before if before >= 0 or may_have_hidden else int(self.course.hexes[stop, column])
+
     def _is_own(self, column: int) -> bool:
         return self.scenario.pieces[column].side == self.side
 
@@ -88,7 +95,7 @@ class Chronicle:
 
     def _shot(self, shot: LoggedShot) -> Event:
         stop = self._stop(shot.frame)
-        origin, target_hex = (self.course.hex_before(stop, column) for column in (shot.shooter, shot.target))
+        origin, target_hex = (self._hex_before(stop, column) for column in (shot.shooter, shot.target))
         target = self._name(shot.target) + self._at(target_hex)
         if shot.loss:
             deed = f"hits {target}{'' if target_hex >= 0 else ','} for {shot.loss}"
@@ -115,7 +122,7 @@ class Chronicle:
 
     def _source(self, shot: LoggedShot) -> str:
         """A sentence: where the shot came from, and what chance that hex had."""
-        origin = self.course.hex_before(self._stop(shot.frame), shot.shooter)
+        origin = self._hex_before(self._stop(shot.frame), shot.shooter)
         if origin < 0:
             return "The shooter was unseen."
         place = names.place_name(self.scenario, origin)
@@ -130,7 +137,6 @@ class Chronicle:
 
     def _how_it_was_seen(self, shot: LoggedShot, origin: int) -> str:
         earlier = [each for each in self.sightings_of[shot.shooter] if each.frame < shot.frame]
-        earlier = earlier or [each for each in self.sightings_of[shot.shooter] if each.frame == shot.frame]
         if not earlier or earlier[-1].chance is None:
             return ", in plain sight"
         sighting, chances = earlier[-1], _chances(earlier[-1].chance, earlier[-1].nearby)
@@ -142,7 +148,7 @@ class Chronicle:
         return f"; it had come into sight at {names.place_name(self.scenario, sighting.hex)}, which had {chances}"
 
     def _loss(self, stop: int, column: int) -> Event:
-        hex, carrier = self.course.hex_before(stop, column), int(self.course.carrier[stop - 1, column])
+        hex, carrier = self._hex_before(stop, column), int(self.course.carrier[stop - 1, column])
         lost = f"{self._name(column)} is destroyed{self._at(hex)}"
         if shot := self._fatal_shot(stop, column):
             text = f"{lost}{'' if hex >= 0 else ','} by {self._name(shot.shooter)}. {self._source(shot)}"
