@@ -51,6 +51,8 @@ def test_labels_tell_kinds_apart_and_bare_numbers_get_one():
     scenario = roster(("truck1", "truck"), ("tank1", "tank"), ("ifv2", "ifv"), ("10200", "infantry"), ("7", "infantry"))
     assert names.counter_labels(scenario) == ["Tr1", "T1", "V2", "I1", "I2"]
     assert names.piece_title(scenario.pieces[3]) == "infantry 10200"
+    newcomers = [scenario.newcomer("red", name, "tank") for name in ("1", "39")]
+    assert names.counter_labels(scenario.joined_by(*newcomers))[-2:] == ["T-1", "T-39"]
 
 
 @given(st.lists(st.text("tT1 -坦", min_size=1, max_size=4), unique=True, max_size=12))

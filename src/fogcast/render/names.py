@@ -48,6 +48,8 @@ def counter_labels(scenario: Scenario) -> list[str]:
         met[piece.side, stem] += 1
         ordinals = map(str, itertools.count(met[piece.side, stem]))
         own_number = [] if piece.name.isdecimal() or len(number) > 3 else [number]
+        if not piece.listed:  # an ordinal would tell how many came before it unseen
+            own_number = [f"-{number[-3:]}" if number else "*"]
         choices = (letters[stem] + each for each in itertools.chain(own_number, ordinals))
         label = next(each for each in choices if (piece.side, each) not in taken)
         taken.add((piece.side, label))

@@ -79,6 +79,7 @@ def board_data(scenario: Scenario) -> dict[str, Any]:
 
 def pieces_data(scenario: Scenario) -> list[dict[str, Any]]:
     carriers = {(piece.side, name) for piece in scenario.pieces if piece.listed for name in piece.carriers}
+    carrying_kinds = {piece.kind for piece in scenario.pieces if (piece.side, piece.name) in carriers}
     return [
         {
             "column": column,
@@ -88,7 +89,7 @@ def pieces_data(scenario: Scenario) -> list[dict[str, Any]]:
             "kind": piece.kind,
             "travel": piece.travel if piece.movement else "fixed",
             "strength": piece.strength,
-            "carries": (piece.side, piece.name) in carriers,
+            "carries": piece.kind in carrying_kinds,
             "sightClass": scenario.classes.index(piece.seen_as),
             "listed": piece.listed,
             "arrives": piece.arrives,
