@@ -16,7 +16,7 @@ UNWATCHED, UNLESS_CONCEALED, ALWAYS = 0, 1, 2  # how well a hex is watched
 MAX_RANGE = 60
 NEVER = -1  # a piece's range against a class that it cannot see even on its own hex
 MAX_CLASSES = 8
-CACHE_BYTES = 48 * 2**20
+CACHE_BYTES = 96 * 2**20
 
 
 def check_ranges(ranges: Mapping[str, int], least: int = NEVER) -> None:
@@ -60,13 +60,14 @@ class Vision:
         sight: Sight,
         recorded: Mapping[int, np.ndarray] | None = None,
         table: SightTable | None = None,
+        cache_bytes: int = CACHE_BYTES,
     ) -> None:
         self.board, self.sight, self.table = board, sight, table
         self.classes = tuple(sight.ranges)
         self.ranges = tuple(sight.ranges.values())
         self.recorded = recorded or {}  # observer -> [classes, hexes] bool
-        self.levels = lru_cache(CACHE_BYTES // (len(self.classes) * board.size))(self._levels)
-        self.watchers = lru_cache(CACHE_BYTES // (4 * board.size))(self._watchers)
+        self.levels = lru_cache(cache_bytes // (len(self.classes) * board.size))(self._levels)
+        self.watchers = lru_cache(cache_bytes // (8 * board.size))(self._watchers)
         self._level_table = lru_cache(256)(self._tabulate)
         self._flies = np.isin(self.classes, sight.flying)  # [classes]
         self._exposed = np.isin(self.classes, sight.exposed_from_above)  # [classes]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from ..board import Board, Hex, Sight, Travel, Vision
+from ..board.sight import CACHE_BYTES
 from ..errors import FogcastError, fault, require_length, require_within, unknown
 from .fingerprint import USUAL_MARCHING, fingerprint
 from .numbering import MOST_PRINTED, Numbering, given_hex, hex_number
@@ -90,6 +91,9 @@ class Scenario:
         for place in self.roadblocks:
             self._require_on_map(place, "the roadblock at")
         self._check_pieces()
+        for pair in self.offshoots.items():
+            if not any(roster.index.keys() >= set(pair) for roster in self.rosters.values()):
+                raise fault("offshoots", f"{pair[0]!r} and {pair[1]!r} must be pieces of one side")
 
     def _require_on_map(self, place: Hex, what: str) -> None:
         if not self.board.contains(place):
@@ -260,8 +264,11 @@ class Scenario:
 
     @cached_property
     def _visions(self) -> dict[str, Vision]:
+        # A real-time bot has little memory, and its pieces seldom come back to a hex.
+        cache_bytes = CACHE_BYTES // 4 if self.ticks_per_stage else CACHE_BYTES
+        tables = {"game": self.sight_table}
         return {
-            name: Vision(self.board, sight, self.recorded.get(name), self.sight_table if name == "game" else None)
+            name: Vision(self.board, sight, self.recorded.get(name), tables.get(name), cache_bytes)
             for name, sight in self.sights.items()
         }
 
