@@ -9,7 +9,7 @@ from fogcast.belief import Belief
 from fogcast.game import Scenario
 
 WORK_A_STEP = 3_000_000  # own pieces * enemy pieces * hexes, up to which each step has a belief of its own
-UPDATES_A_BELIEF = 8  # the most observations that the model gets from one shown belief to the next
+UPDATES_A_BELIEF = 12  # the most observations that the model gets from one shown belief to the next
 EXACT_HEXES = 4000  # times a dozen enemies: up to this, lines of sight are drawn from every hex that one may be on
 LIKELY = 0.04  # on a larger map, a hex with this much is always looked from
 
@@ -25,7 +25,8 @@ class Economy:
     @classmethod
     def of(cls, scenario: Scenario) -> "Economy":
         red, blue = (sum(piece.listed for piece in roster.pieces) for roster in scenario.rosters.values())
-        stride = max(math.ceil(red * blue * scenario.board.size / WORK_A_STEP), 1)
+        work = red * blue * scenario.board.size / WORK_A_STEP
+        stride = 1 if work <= 1 else math.ceil(2 * work)
         update_every = math.ceil(stride / UPDATES_A_BELIEF)
         size = scenario.board.size * max(red / 12, blue / 12, 1) / EXACT_HEXES
         lattice = 1 + sum(size > limit for limit in (1, 3, 20))
