@@ -25,7 +25,7 @@ class Coupling(NamedTuple):
 
 
 INDEPENDENT = Coupling(0, 0)
-ONE_PLAN = Coupling(side=0.1, twins=0.1)  # chosen on validation games by `scripts/measure_answers.py`
+ONE_PLAN = Coupling(side=0.1, twins=0.1)  # about what real games show; `scripts/measure_answers.py` scores it
 
 
 class Lot(NamedTuple):
