@@ -51,7 +51,7 @@ def play_through(
     rng: np.random.Generator,
 ) -> list[Example]:
     """One view. At random it is as poor as a simple client's, so that the network learns to do without."""
-    scenario = predictor.scenario
+    scenario, predictor.paces = predictor.scenario, False  # each move is asked about whole
     view = observe(scenario, game, side, sight)
     if rng.random() < settings.bare_share:
         view = view.bare()

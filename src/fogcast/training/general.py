@@ -57,7 +57,7 @@ class GeneralTask(MoveTask):
         """The mean over scenarios that training never meets, half of them with five games counted."""
         network, figures = self.frozen(), []
         for seed in VALIDATION_SEEDS:
-            scenario = random_scenario(seed, **COMMON)  # type: ignore[arg-type]
+            scenario = random_scenario(seed, **COMMON)
             games = list(simulate(scenario, 3 + 5 * (seed % 2), seed, workers=1))
             predictor = Learnt(scenario, network, Counts.of(scenario, games[3:]))
             (outcomes,) = score_games([Entrant(predictor)], scenario, games[:3], "game")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
@@ -17,13 +17,17 @@ from fogcast.registry.settings import BeliefSettings
 from fogcast.simulator import Scripted, play, random_scenario
 from fogcast.training.examples import Example, load_examples, play_through, save_examples
 
-LARGE_SHARE = 0.08  # of the scenarios, which may have any size; the rest are of the commoner, cheaper sizes
-COMMON = {"size": (22, 64), "pieces": (3, 9), "stages": (10, 22)}
-ROWS_A_SCENARIO = 80  # pieces times views
+# Most scenarios are of the commoner, cheaper sizes. Some have any size, and some are long games in real time.
+COMMON: dict[str, Any] = {"size": (22, 64), "pieces": (3, 9), "stages": (10, 22)}
+LONG: dict[str, Any] = {"size": (30, 80), "pieces": (3, 9), "stages": (40, 80), "turns": "real-time"}
+LARGE_SHARE, LONG_SHARE = 0.06, 0.1
+BOTS_SHARE, BOT_KINDS = 0.7, ("script", "camper", "camper", "person")  # of real-time scenarios, and who plays those
+ROWS_A_SCENARIO = 600  # pieces times moves times views
+FEW = (0, 2, 5, 8)
 # For each scenario, the numbers of games that its views count, in turn. Many games are slow to simulate, and rarer.
 COUNTED = {
     (0, 0, 1, 3): 0.25,
-    (0, 2, 5, 8): 0.33,
+    FEW: 0.33,
     (0, 5, 15, 30): 0.26,
     (5, 20, 90, 90): 0.1,
     (20, 300, 300, 300): 0.06,
@@ -41,22 +45,28 @@ class Lesson(NamedTuple):
     counted: tuple[int, ...]
 
 
-def _game(scenario: Scenario, seed: str, red: int, blue: int) -> Game:
-    players = Scripted(scenario, "red", red, seed), Scripted(scenario, "blue", blue, seed)
-    return play(scenario, *players, seed, red_player=str(red), blue_player=str(blue))
+def _scenario(seed: int, rng: np.random.Generator) -> tuple[Scenario, tuple[int, ...]]:
+    """With the numbers of games that its views count."""
+    shape, counted = rng.random(), list(COUNTED)[rng.choice(len(COUNTED), p=list(COUNTED.values()))]
+    if shape > LARGE_SHARE + LONG_SHARE:
+        return random_scenario(seed, **COMMON), counted
+    return random_scenario(seed, **({} if shape < LARGE_SHARE else LONG)), min(counted, FEW, key=max)
 
 
 def lesson_of(seed: int) -> Lesson:
     rng = np.random.default_rng(seed)
-    is_large = rng.random() < LARGE_SHARE
-    scenario = random_scenario(seed) if is_large else random_scenario(seed, **COMMON)  # type: ignore[arg-type]
-    counted = list(COUNTED)[0 if is_large else rng.choice(len(COUNTED), p=list(COUNTED.values()))]
-    views = ROWS_A_SCENARIO * (1 + max(counted) / 100) / (len(scenario.pieces) / 2)
-    played = max(round(views / 2), 2)
+    scenario, counted = _scenario(seed, rng)
+    moves = min(scenario.stages / len(scenario.turns), 20) * len(scenario.pieces) / 2  # rows in a view, about
+    played = max(round(ROWS_A_SCENARIO * (1 + max(counted) / 100) / moves / 2), 2)
     # A few regulars play often, and many others seldom.
     turnout = (np.arange(rng.choice(PLAYERS)) + 2.0) ** -rng.uniform(0.3, 1)
-    styles = rng.choice(len(turnout), (played + max(counted), 2), p=turnout / turnout.sum()).tolist()
-    games = [_game(scenario, f"{seed}-{number}", *pair) for number, pair in enumerate(styles)]
+    are_bots = scenario.ticks_per_stage is not None and rng.random() < BOTS_SHARE
+    kinds = rng.choice(BOT_KINDS, len(turnout)).tolist() if are_bots else [None] * len(turnout)
+    games = []
+    for number in range(played + max(counted)):
+        key, styles = f"{seed}-{number}", rng.choice(len(turnout), 2, p=turnout / turnout.sum()).tolist()
+        players = [Scripted(scenario, side, style, key, kinds[style]) for side, style in zip(SIDES, styles)]
+        games.append(play(scenario, players[0], players[1], key, red_player=str(styles[0]), blue_player=str(styles[1])))
     return Lesson(scenario, games[:played], games[played:], counted)
 
 
@@ -65,7 +75,7 @@ def _play(seed: int, network: Network, settings: BeliefSettings) -> Iterator[Exa
     rng, walk, predictors = np.random.default_rng([seed, 1]), Walk(scenario), []
     for count in counted:
         switched_off = tuple(name for name in ("plans", "habits", "gaits", "shots") if rng.random() < SWITCH_OFF_SHARE)
-        its_network = replace(network, design=replace(network.design, switched_off=switched_off))
+        its_network = replace(network, design=replace(network.design, switched_off=switched_off, hedge=(0, 0)))
         predictors.append(Learnt(scenario, its_network, Counts.of(scenario, replays[:count]), walk))
     for number, game in enumerate(games):
         for side in SIDES:
