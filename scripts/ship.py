@@ -14,7 +14,9 @@ from fogcast.registry.saved import MANIFEST, WEIGHTS, ModelManifest
 from fogcast.registry.settings import BeliefSettings
 from fogcast.training.general import train_general
 
-GENERAL_SETTINGS = BeliefSettings(epochs=16, passes=4, batch=24, learning_rate=6e-3, dropout=0.05, memory_share=0.3)
+GENERAL_SETTINGS = BeliefSettings(
+    epochs=24, passes=4, batch=24, learning_rate=6e-3, weight_decay=0.1, dropout=0.15, memory_share=0.3
+)
 SCENARIOS_A_ROUND = 12
 AAGWS_SETTINGS = {"epochs": 4}
 

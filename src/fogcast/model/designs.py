@@ -22,6 +22,7 @@ GENERAL = Design(
         "remembered_usual_late_game": 0.1, "remembered_usual_nearby": 0.1,
     },
     rings=(),
+    hedge=(0.45, 0.03),
     ground=(
         "cover", "road", "cost", "relief", "cover_around", "roads_around", "beside_objective", "near_worth",
         "amid_objectives", "moves_from_objective", "overlooks_objective", "on_the_best_way", "on_a_fair_way",

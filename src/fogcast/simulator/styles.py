@@ -8,7 +8,7 @@ STYLES = 24  # the named players of a scenario
 
 # Drawn once for each scenario: what its players have in common. Tastes are in log-odds.
 CROWD: dict[str, Range] = {
-    "fashion": (0.8, 2.0),  # how much some hexes are favoured, for no reason that the map shows
+    "fashion": (1.0, 2.4),  # how much some hexes are favoured, for no reason that the map shows
     "cover": (0.3, 2.2),
     "beside_cover": (0.0, 0.8),
     "height": (0.0, 1.2),  # for ground that stands above its surroundings

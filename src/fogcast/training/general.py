@@ -21,7 +21,7 @@ from fogcast.training.run import run
 # Seeds of `random_scenario`. Those below these are left for testing.
 VALIDATION_SEEDS = range(10**5, 10**5 + 8)
 FIRST_SEED = 10**6
-MOVES_A_SCENARIO = 360  # about
+MOVES_A_SCENARIO = 280  # about
 FORGOTTEN = 0.3  # the share of the rounds so far, the earliest, that are no longer learnt from
 
 

@@ -22,15 +22,15 @@ COMMON: dict[str, Any] = {"size": (22, 64), "pieces": (3, 9), "stages": (10, 22)
 LONG: dict[str, Any] = {"size": (30, 80), "pieces": (3, 9), "stages": (40, 80), "turns": "real-time"}
 LARGE_SHARE, LONG_SHARE = 0.06, 0.1
 BOTS_SHARE, BOT_KINDS = 0.7, ("script", "camper", "camper", "person")  # of real-time scenarios, and who plays those
-ROWS_A_SCENARIO = 600  # pieces times moves times views
+ROWS_A_SCENARIO = 500  # pieces times moves times views
 FEW = (0, 2, 5, 8)
 # For each scenario, the numbers of games that its views count, in turn. Many games are slow to simulate, and rarer.
 COUNTED = {
-    (0, 0, 1, 3): 0.25,
-    FEW: 0.33,
-    (0, 5, 15, 30): 0.26,
-    (5, 20, 90, 90): 0.1,
-    (20, 300, 300, 300): 0.06,
+    (0, 0, 1, 3): 0.18,
+    FEW: 0.27,
+    (0, 5, 15, 30): 0.25,
+    (5, 20, 90, 90): 0.15,
+    (20, 300, 300, 300): 0.15,
 }
 PLAYERS = (8, 24, 100, 300, 300)  # in a scenario
 REMEMBERED = 12
@@ -57,7 +57,7 @@ def lesson_of(seed: int) -> Lesson:
     rng = np.random.default_rng(seed)
     scenario, counted = _scenario(seed, rng)
     moves = min(scenario.stages / len(scenario.turns), 20) * len(scenario.pieces) / 2  # rows in a view, about
-    played = max(round(ROWS_A_SCENARIO * (1 + max(counted) / 100) / moves / 2), 2)
+    played = max(round(ROWS_A_SCENARIO * (1 + max(counted) / 200) / moves / 2), 2)
     # A few regulars play often, and many others seldom.
     turnout = (np.arange(rng.choice(PLAYERS)) + 2.0) ** -rng.uniform(0.3, 1)
     are_bots = scenario.ticks_per_stage is not None and rng.random() < BOTS_SHARE
