@@ -28,6 +28,11 @@ def normalised(weights: np.ndarray) -> np.ndarray:
     return weights / np.maximum(weights.sum(axis=-1, keepdims=True), TINY)
 
 
+def normalise_into(row: np.ndarray, weights: np.ndarray) -> None:
+    """Fill `row` [hexes] with `normalised(weights)`."""
+    np.divide(weights, max(float(row_sums(weights)), float(TINY)), out=row)
+
+
 def pinned(probabilities: np.ndarray, places: Mapping[int, int]) -> np.ndarray:
     """A copy of [pieces, hexes] in which the pieces of `places` are certain."""
     result = probabilities.copy()

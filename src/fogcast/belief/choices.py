@@ -80,11 +80,11 @@ class Choices:
             share <= (np.finfo(np.float32).max if self.reach.real_time else 1 + ROUNDING), np.minimum(share, 1), np.inf
         )
 
-    def going_traits(self, moves: Moves, spent: float = 0.0) -> dict[str, np.ndarray]:
-        """Each [moves], for moves from one block, by a piece that has already `spent` some of its points."""
-        origins, hexes, board = moves.origins, moves.hexes, self.board
+    def going_traits(self, moves: Moves, shares: np.ndarray | None = None) -> dict[str, np.ndarray]:
+        """Each [moves], for moves from one block. `shares` are for a piece that has already spent some points."""
+        origins, hexes, board = moves.origins.astype(np.intp), moves.hexes.astype(np.intp), self.board
         distance, afar, nearness = board.distance(origins, hexes), self.afar[origins], self.nearness[hexes]
-        shares = self._shares(moves, spent)
+        shares = self._shares(moves, 0.0) if shares is None else shares
         marched, share = np.isinf(shares), np.minimum(shares, 1)
 
         def gain(moves_left: np.ndarray) -> np.ndarray:
@@ -133,12 +133,12 @@ class Choices:
         """The chance that such a piece does not set out."""
         return sigmoid(self._inertia[hexes] + _weighed(STAYING, self._traits_of_time(hexes, rest, number)))
 
-    def _going(self, moves: Moves, allowed: np.ndarray, spent: float = 0.0) -> np.ndarray:
+    def _going(self, moves: Moves, allowed: np.ndarray, shares: np.ndarray) -> np.ndarray:
         """[moves] the chance of each, among those from its origin, in proportion to how far it is `allowed`."""
-        traits = self.going_traits(moves, spent)
+        traits = self.going_traits(moves, shares)
         aimed = np.exp(_weighed(GOING, traits))
         aimless = np.exp(-traits["distance"])
-        row, chances = moves.origins - moves.origins[0], np.zeros(len(allowed))
+        row, chances = (moves.origins - moves.origins[0]).astype(np.intp), np.zeros(len(allowed))
         for share, weights in ((1 - AIMLESS, aimed * allowed), (AIMLESS, aimless * allowed)):
             chances += share * weights / np.maximum(np.bincount(row, weights), 1e-30)[row]
         chances *= moves.in_time
@@ -146,15 +146,17 @@ class Choices:
         chances[moves.hexes == moves.origins] += np.maximum(1 - np.bincount(row, chances), 0)
         return chances.astype(np.float32)
 
-    def _cells(self, moves: Moves, spent: float = 0.0) -> np.ndarray:
+    def _cells(self, moves: Moves, shares: np.ndarray) -> np.ndarray:
         """[moves] each one's place in an array of [BANDS, hexes]."""
-        band = BAND_EDGES.searchsorted(self._shares(moves, spent)) * (moves.hexes != moves.origins)
+        band = BAND_EDGES.searchsorted(shares) * (moves.hexes != moves.origins)
         return (band * self.board.size + moves.hexes).astype(np.int32)
 
     def _block(self, number: int) -> Block:
         moves = self.reach.block(number)
         starts = moves.origins.searchsorted(np.arange(moves.origins[0], moves.origins[-1] + 2))
-        return Block(starts.tolist(), self._cells(moves), self._going(moves, moves.hexes != moves.origins))
+        shares = self._shares(moves, 0.0)
+        chances = self._going(moves, moves.hexes != moves.origins, shares)
+        return Block(starts.tolist(), self._cells(moves, shares), chances)
 
     def _onward(self, hex: int, spent: float, likely_left: float, halts: float) -> tuple[np.ndarray, np.ndarray]:
         """Cells of [BANDS, hexes] and their chances, for a piece that was seen on `hex` part of the way through.
@@ -165,5 +167,6 @@ class Choices:
         allowed = np.exp(-2 * np.maximum(moves.cost - likely_left, 0)) * (moves.hexes != hex)
         if not self.reach.real_time:
             allowed *= moves.cost <= self.points - spent + ROUNDING
-        chances = (1 - halts) * self._going(moves, allowed, spent) + halts * (moves.hexes == hex)
-        return self._cells(moves, spent), chances.astype(np.float32)
+        shares = self._shares(moves, spent)
+        chances = (1 - halts) * self._going(moves, allowed, shares) + halts * (moves.hexes == hex)
+        return self._cells(moves, shares), chances.astype(np.float32)

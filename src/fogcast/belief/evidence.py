@@ -175,7 +175,8 @@ def _with_contacts(prior: Estimate, found: Estimate, unseen: np.ndarray, miss: n
     elsewhere = np.maximum(1 - as_contact, 0) * alive_if_hidden
     alive = as_contact + elsewhere
     for piece in sorted(np.flatnonzero(as_contact > 0).tolist(), key=rides.__contains__):  # carriers first
-        if ride := rides.get(piece):
+        if piece in rides:
+            ride = rides[piece]
             rides[piece] = Ride(ride.carrier, ride.aboard * np.float32(elsewhere[piece] / alive[piece]))
             elsewhere[piece] *= max(1 - found.alone[ride.carrier] @ ride.aboard, 0)
         weights = found.alone[piece] * elsewhere[piece]

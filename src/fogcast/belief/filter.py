@@ -79,7 +79,8 @@ class Filter(ABC, Generic[Opponent, Inputs]):
         old = state.now.perspective
         perspective = Perspective(scenario, old.side, old.sight)
         before = state.stage.before._replace(perspective=perspective)
-        stage = Stage(grown(state.stage.start, perspective), before, state.stage.opponent, state.stage.passed)
+        start = grown(state.stage.start, perspective)
+        stage: Stage = Stage(start, before, state.stage.opponent, state.stage.passed)
         adopted = larger._begin(state.now._replace(perspective=perspective), stage)
         if larger.walk is self.walk and (progress := state.stage.progress):  # what has been worked out still holds
             progress = progress._replace(end=grown(progress.end, perspective))

@@ -1,6 +1,5 @@
 """Where pieces are before anything is seen, and where they might be against all expectation."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -26,7 +25,8 @@ def anywhere(scenario: Scenario, travel: Travel) -> np.ndarray:
 
 def first_estimate(perspective: Perspective) -> Estimate:
     enemy, size = perspective.enemy, perspective.board.size
-    alone, rides = np.zeros((len(enemy), size), np.float32), {}
+    alone = np.zeros((len(enemy), size), np.float32)
+    rides: dict[int, Ride] = {}
     for piece, (spec, zone) in enumerate(zip(enemy.pieces, enemy.zones)):
         if zone and spec.listed:
             alone[piece, list(zone)] = 1 / len(zone)
@@ -41,15 +41,12 @@ def first_estimate(perspective: Perspective) -> Estimate:
 def grown(estimate: Estimate, perspective: Perspective) -> Estimate:
     """`estimate`, with rows for the pieces that have joined the end of the roster."""
     fresh, had = first_estimate(perspective), len(estimate.alone)
-    arrays = {
-        name: np.concatenate([getattr(estimate, name), getattr(fresh, name)[had:]])
-        for name in ("alone", "alive", "rest")
-    }
-    index = perspective.enemy.index
-    for name, parent in perspective.scenario.offshoots.items():
-        if index[name] >= had > index[parent]:  # it may be wherever its parent was expected
-            arrays["alone"][index[name]] = estimate.places[index[parent]]
-    return replace(estimate, **arrays, claims=None)
+    return Estimate(
+        alone=np.concatenate([estimate.alone, fresh.alone[had:]]),
+        alive=np.concatenate([estimate.alive, fresh.alive[had:]]),
+        rest=np.concatenate([estimate.rest, fresh.rest[had:]]),
+        rides=estimate.rides,
+    )
 
 
 @lru_cache(8)

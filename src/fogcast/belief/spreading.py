@@ -8,7 +8,8 @@ from scipy.sparse import csc_matrix
 
 from ..board.reach import BLOCK
 
-CACHED_MOVES = 2_000_000
+CACHED_MOVES = 6_000_000  # 48 MB: a helicopter's, over a whole Miaosuan map
+KEPT_MOVES = 500_000  # a larger matrix is not kept for the next look
 
 
 class Block(NamedTuple):
@@ -42,7 +43,8 @@ class MoveTable:
         """
         latest = self._latest
         if latest is None or not _are_most_of(origins, latest[0]):
-            latest = self._latest = origins, self._matrix(origins)
+            latest = origins, self._matrix(origins)
+            self._latest = latest if latest[1].nnz <= KEPT_MOVES else None
         columns, matrix = latest[0].searchsorted(origins), latest[1]
 
         def spread(weights: np.ndarray) -> np.ndarray:

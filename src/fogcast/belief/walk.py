@@ -9,7 +9,7 @@ import numpy as np
 
 from ..board import ALWAYS, Travel
 from ..game import Piece, Scenario
-from .arrays import TINY, pinned, plausible, row_sums, sigmoid
+from .arrays import TINY, normalise_into, pinned, plausible, row_sums, sigmoid
 from .choices import BANDS, Choices, objective_nearness
 from .estimate import Estimate, Move, Ride
 from .evidence import firing_positions, ride_at_sighting
@@ -71,7 +71,7 @@ class Walk:
                 stayed = np.minimum(ends[0], origin.alone[piece]) / np.maximum(ended, TINY)
                 np.multiply(origin.rest[piece] + 1, stayed, out=rest[piece])
                 ended += TRACE * move.sources[piece]
-                np.divide(ended, max(row_sums(ended), TINY), out=alone[piece])
+                normalise_into(alone[piece], ended)
         return Walked(pieces, by_band, Estimate(alone, origin.alive, rest, rides), together)
 
     def _ride(self, move: Move, piece: int) -> Ride | None:

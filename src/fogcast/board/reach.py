@@ -37,7 +37,8 @@ class Reach:
         # No path in reach costs more than this.
         self.dearest = points + ROUNDING + (float(steps.max(initial=0)) if self.real_time else 0)
         usual_moves = BLOCK * 3 * (points + 1) ** 2
-        self.block = lru_cache(max(int(CACHED_MOVES / usual_moves), 4))(self._block)
+        cached_moves = CACHED_MOVES // 5 if real_time else CACHED_MOVES  # such games have many ways of moving
+        self.block = lru_cache(max(int(cached_moves / usual_moves), 4))(self._block)
         # The same ground is barred for many pieces, and again at each later look at their move.
         self._graph_avoiding = lru_cache(2)(lambda barred: movement.avoiding(np.frombuffer(barred, bool)))
         self._from_any = lru_cache(32)(self._search)
@@ -62,28 +63,52 @@ class Reach:
     def _block(self, number: int) -> Moves:
         """The moves from the hexes `number * BLOCK` and on."""
         board, first = self.movement.board, number * BLOCK
-        origins = np.arange(first, min(first + BLOCK, board.size))
+        last = min(first + BLOCK, board.size)
         # A step changes the row by one at most, so the search needs only a band of the map.
         margin = (self.most_steps + 2) * board.cols
-        band = slice(max(first - margin, 0), min(first + BLOCK + margin, board.size))
-        graph = self.movement.graph[band, band]
-        cost = dijkstra(graph, indices=origins - band.start, limit=self.dearest)  # [origins, band]
-        row, place = np.nonzero(np.isfinite(cost))
-        cost = cost[row, place]
-        in_time = np.ones(len(cost))
+        band = slice(max(first - margin, 0), min(last + margin, board.size))
+        graph, origins = self.movement.graph[band, band], np.arange(first, last) - band.start
         if self.real_time:
-            late = cost > self.points + ROUNDING
-            after_first = self._after_first_step(graph, origins, band.start)[row[late], place[late]]
-            spare = np.maximum(self.points - ROUNDING - after_first, 0)
-            in_time[late] = spare / np.maximum(cost[late] - after_first, ROUNDING)
-        kept = in_time > 0
-        hexes = np.stack([row + first, place + band.start]).astype(np.int32)[:, kept]
-        return Moves(*map(np.ascontiguousarray, hexes), cost[kept].astype(np.float32), in_time[kept].astype(np.float32))
+            row, place, cost, in_time = self._in_real_time(graph, origins)
+        else:
+            costs = dijkstra(graph, indices=origins, limit=self.dearest)  # [origins, band]
+            row, place = _where(np.isfinite(costs))
+            cost, in_time = costs[row, place], np.ones(len(row))
+        hexes = (row + first).astype(np.int32), (place + band.start).astype(np.int32)
+        return Moves(*hexes, cost.astype(np.float32), in_time.astype(np.float32))
 
-    def _after_first_step(self, graph: csr_matrix, origins: np.ndarray, offset: int) -> np.ndarray:
-        """[origins, band] the cost of the cheapest path, less its first step."""
-        can_step = np.isfinite(self.movement.steps[origins])
-        next_hexes = np.where(can_step, self.movement.board.neighbours[origins], origins[:, None])
-        distinct, which = np.unique(next_hexes.ravel(), return_inverse=True)
-        onward = dijkstra(graph, indices=distinct - offset, limit=self.points)
-        return onward[which.reshape(next_hexes.shape)].min(axis=1)
+    def _in_real_time(self, graph: csr_matrix, origins: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Each [moves]: a place in `origins`, where the move ends, its cost, and its share that is in time.
+
+        Each origin is searched from twice: as it is, and with its first step free. The searches set out from extra
+        nodes, whose edges carry a handicap, so that one limit stops each as early as it can be stopped.
+        """
+        count, size = len(origins), graph.shape[0]
+        ends = graph.indptr[origins[0] : origins[-1] + 2]
+        first_steps = slice(ends[0], ends[-1])
+        step_from = np.arange(count).repeat(np.diff(ends))  # [first steps] a place in `origins`
+        dearest_first = np.zeros(count)
+        np.maximum.at(dearest_first, step_from, graph.data[first_steps])
+        free = np.ceil(self.dearest) + 1  # the handicap of a free first step; whole, so that sums stay exact
+        handicap = np.floor(free - dearest_first)  # [origins]
+
+        weights = np.concatenate([graph.data, handicap, np.full(len(step_from), free)])
+        targets = np.concatenate([graph.indices, origins, graph.indices[first_steps]], dtype=np.int32)
+        edge_counts = np.concatenate([np.ones(count, int), np.diff(ends)])
+        starts = np.concatenate([graph.indptr, graph.nnz + edge_counts.cumsum()], dtype=np.int32)
+        extended = csr_matrix((weights, targets, starts), (size + 2 * count,) * 2)
+        costs = dijkstra(extended, indices=size + np.arange(2 * count), limit=free + self.points + ROUNDING)
+        whole, less_first = costs[:count, :size], costs[count:, :size]
+
+        row, place = _where(np.isfinite(whole))
+        cost, after_first = whole[row, place] - handicap[row], less_first[row, place] - free
+        late, in_time = cost > self.points + ROUNDING, np.ones(len(cost))
+        spare = np.maximum(self.points - ROUNDING - after_first[late], 0)
+        in_time[late] = spare / np.maximum(cost[late] - after_first[late], ROUNDING)
+        kept = in_time > 0
+        return row[kept], place[kept], cost[kept], in_time[kept]
+
+
+def _where(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`np.nonzero` of a table of two dimensions, by the much quicker way of one."""
+    return np.divmod(np.flatnonzero(table), table.shape[1])

@@ -1,11 +1,12 @@
 """Inputs that never change during a game: for one piece, a number for each hex [hexes]."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..belief.arrays import normalised
-from ..game import Scenario, Side, other
+from ..board.movement import Movement
+from ..game import Piece, Scenario, Side, other
+from ..game.pieces import Roster
 from . import habits
 from .counts import Counts
 from .naming import Catalogue
@@ -15,6 +16,25 @@ from .usual import adjacency
 
 FAR = 1000  # hexes or points: the distance of what does not exist, or cannot be reached
 MOST_GOALS = 8  # the most valuable objectives, of which routes and views are worked out
+BY_START = frozenset({"on_the_best_way", "on_a_fair_way", "home_ground"})  # the inputs that read a piece's start
+
+
+@lru_cache(4)
+def chief_objectives(scenario: Scenario) -> tuple[np.ndarray, np.ndarray]:
+    """Each [goals]: their places in `scenario.objectives`, and their worth as a share of the greatest."""
+    values = np.array([objective.value + 1e-3 for objective in scenario.objectives])
+    chief = np.argsort(-values, kind="stable")[:MOST_GOALS]
+    return chief, (values[chief] / values.max(initial=1e-3)).astype(np.float32)
+
+
+def mover_of(roster: Roster, piece: int) -> Piece:
+    """A passenger covers long distances in its carrier."""
+    return roster.pieces[next(iter(roster.carriers[piece]), piece)]
+
+
+@lru_cache(8)
+def _costs_from(movement: Movement, hexes: tuple[int, ...]) -> np.ndarray:
+    return np.minimum(movement.costs_from_any(np.array(hexes)), FAR)
 
 
 class Ground:
@@ -27,22 +47,28 @@ class Ground:
         self.design, self.counts, self.steps = design, counts, steps
         roster = scenario.rosters[side]
         self.piece, self.kind, self.zone = roster.pieces[piece], int(roster.kind[piece]), roster.zones[piece]
-        # A passenger covers long distances in its carrier.
-        mover = roster.pieces[roster.carriers[piece][0]] if self.piece.carriers else self.piece
+        mover = mover_of(roster, piece)
         self.movement, self.points = scenario.movement(mover.travel).unhurried, max(mover.movement, 1)
-        values = np.array([objective.value + 1e-3 for objective in scenario.objectives])
-        self.chief = np.argsort(-values, kind="stable")[:MOST_GOALS]  # places in `scenario.objectives`
-        self.goals = [scenario.objective_hexes[goal] for goal in self.chief]
-        self.worth = (values[self.chief] / values.max(initial=1e-3)).astype(np.float32)[:, None]  # [goals, 1]
-        self.shares_of_worth = normalised(self.worth[:, 0])  # [goals]
+        self.chief, worth = chief_objectives(scenario)
+        self.goals, self.worth = [scenario.objective_hexes[goal] for goal in self.chief], worth[:, None]  # [goals, 1]
 
-    @cached_property
-    def table(self) -> np.ndarray:
-        """[hexes, columns] the design's inputs, then `to_goals`, then `from_start`. A hex's values lie side by side."""
-        inputs = np.zeros((len(self.design.ground), self.board.size), np.float32)
-        GROUND.fill(inputs, self.design.ground, self)
-        from_start = np.zeros(self.board.size, np.float32) if self.from_start is None else self.from_start
-        return np.vstack([inputs, self.to_goals, from_start]).T.copy()
+    def table(self, alike: np.ndarray | None = None) -> np.ndarray:
+        """[hexes, columns] the design's inputs, then `to_goals`, then `from_start`. A hex's values lie side by side.
+
+        `alike` is the table of a piece that differs from this one only in its start.
+        """
+        names = self.design.ground
+        table = np.zeros((self.board.size, len(names) + len(self.goals) + 1), np.float32)
+        if alike is None:
+            GROUND.fill(table.T, names, self)
+            table[:, len(names) : -1] = self.to_goals.T
+        else:
+            table[:] = alike
+            for name in BY_START.intersection(names):
+                values = GROUND[name](self)
+                table[:, names.index(name)] = 0 if values is None else values
+        table[:, -1] = 0 if self.from_start is None else self.from_start
+        return table
 
     @cached_property
     def distance(self) -> np.ndarray:
@@ -57,7 +83,7 @@ class Ground:
         return np.minimum(costs.reshape(-1, self.board.size), FAR) / np.float32(self.points)
 
     def _from(self, hexes: list[int]) -> np.ndarray:
-        return np.minimum(self.movement.costs_from_any(np.array(hexes)), FAR) / np.float32(self.points)
+        return _costs_from(self.movement, tuple(hexes)) / np.float32(self.points)
 
     @cached_property
     def from_start(self) -> np.ndarray | None:

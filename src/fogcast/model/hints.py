@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from ..belief.arrays import normalised
 from ..belief.evidence import firing_positions
 from ..belief.knowledge import NOWHERE, Knowledge
 from ..game import other
+from .ground import chief_objectives
 from .naming import Catalogue
 from .shortlist import Shortlist
 
@@ -80,7 +82,7 @@ def best_progress(hexes: Shortlist) -> np.ndarray | None:
 def mean_progress(hexes: Shortlist) -> np.ndarray | None:
     if hexes.gained is None:
         return None
-    shares = hexes.situation.grounds[0].shares_of_worth
+    shares = normalised(chief_objectives(hexes.situation.scenario)[1])
     return (shares @ hexes.gained.reshape(len(shares), -1)).reshape(hexes.hexes.shape)
 
 

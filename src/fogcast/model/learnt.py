@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..belief.arrays import TINY, row_products, row_sums
+from ..belief.arrays import TINY, normalise_into, row_products, row_sums
 from ..belief.estimate import Estimate, Move, Ride
 from ..belief.filter import Filter
 from ..belief.knowledge import Knowledge
@@ -16,7 +16,7 @@ from ..belief.stage import FilterState
 from ..belief.walk import Walk, Walked
 from ..game import Game, Observation, Scenario, Side, other
 from .counts import Counts, SideCounts
-from .ground import Ground
+from .ground import Ground, mover_of
 from .inputs import check_names, inputs_of
 from .network import Inputs, Network
 from .plans import FORGET
@@ -48,7 +48,7 @@ class Learnt(Filter[Opponent, Question]):
         self._by_steps = "gaits" not in self.design.switched_off
         self._usual = {side: Usual(scenario, side, counted, self._by_steps) for side, counted in self.counts.items()}
         self._steps: dict[Side, StepWalk] = {}
-        self._grounds: dict[tuple, Ground] = {}
+        self._grounds: dict[tuple, dict[tuple, np.ndarray]] = {}  # by sort of piece, then by start
 
     def with_network(self, network: Network) -> "Learnt":
         """With other weights of the same design. All that has been worked out from the counts is kept."""
@@ -120,14 +120,16 @@ class Learnt(Filter[Opponent, Question]):
             self._steps[side] = StepWalk(self.scenario, side, self.design.steps, habits)
         return self._steps.get(side)
 
-    def _ground(self, side: Side, piece: int) -> Ground:
-        """Pieces that are alike in all but name share one."""
-        spec = self.scenario.rosters[side].pieces[piece]
-        ranges = frozenset(spec.ranges.items())
-        key = side, spec.kind, spec.starts, spec.travel, spec.movement, spec.carriers[:1], spec.seen_as, ranges
-        if key not in self._grounds:
-            self._grounds[key] = Ground(self.scenario, side, piece, self.design, self.counts, self._step_walk(side))
-        return self._grounds[key]
+    def _ground(self, side: Side, piece: int) -> np.ndarray:
+        """A piece's `Ground.table`. Pieces that are alike in all but name share one."""
+        roster = self.scenario.rosters[side]
+        spec, mover = roster.pieces[piece], mover_of(roster, piece)
+        sort = side, spec.kind, spec.travel, spec.seen_as, frozenset(spec.ranges.items()), mover.travel, mover.movement
+        by_start = self._grounds.setdefault(sort, {})
+        if spec.starts not in by_start:
+            ground = Ground(self.scenario, side, piece, self.design, self.counts, self._step_walk(side))
+            by_start[spec.starts] = ground.table(alike=next(iter(by_start.values()), None))
+        return by_start[spec.starts]
 
 
 def _reweighted(walked: Walked, places: np.ndarray, miss: np.ndarray) -> Estimate:
@@ -149,6 +151,5 @@ def _reweighted(walked: Walked, places: np.ndarray, miss: np.ndarray) -> Estimat
         riding = np.minimum(row, carrier)
         riding *= min(walked.set_out_together[piece] / max(float(row_sums(riding)), 1e-30), 1)
         rides[piece] = Ride(rides[piece].carrier, riding / np.maximum(carrier, TINY))
-        on_foot = row - riding + np.float32(1e-6) * by_rules.alone[piece]
-        np.divide(on_foot, max(row_sums(on_foot), TINY), out=alone[piece])
+        normalise_into(alone[piece], row - riding + np.float32(1e-6) * by_rules.alone[piece])
     return replace(by_rules, alone=alone, rides=rides)

@@ -110,8 +110,11 @@ def climb(hexes: Shortlist) -> np.ndarray:
 
 @HINTS
 def main_progress(hexes: Shortlist) -> np.ndarray:
-    distance = hexes.situation.grounds[0].distance[0]
-    return np.tanh(10 * (np.exp(-distance[hexes.hexes] / 10) - np.exp(-distance[_likeliest_origin(hexes)] / 10)))
+    goals = hexes.situation.scenario.objective_hexes
+    if not goals:
+        return hexes.zeros()
+    now, before = (hexes.board.distance(goals[0], each) for each in (hexes.hexes, _likeliest_origin(hexes)))
+    return np.tanh(10 * (np.exp(-now / 10) - np.exp(-before / 10)))
 
 
 @HINTS

@@ -46,7 +46,7 @@ class Shortlist:
     @cached_property
     def ground(self) -> np.ndarray:
         """[columns, rows, candidates] of each row's `Ground.table`."""
-        rows = [ground.table.take(hexes, axis=0) for ground, hexes in zip(self.situation.grounds, self.hexes)]
+        rows = [ground.take(hexes, axis=0) for ground, hexes in zip(self.situation.grounds, self.hexes)]
         return np.array(rows).transpose(2, 0, 1)
 
     @cached_property

@@ -10,7 +10,6 @@ import numpy as np
 from ..belief.estimate import Move
 from ..belief.knowledge import Knowledge
 from ..belief.walk import Walked
-from .ground import Ground
 from .network import Design
 from .steps import StepWalk
 from .usual import Usual
@@ -64,7 +63,7 @@ class Situation:
         now: Knowledge,
         walked: Walked,
         opponent: Opponent,
-        grounds: list[Ground],
+        grounds: list[np.ndarray],  # each row's `Ground.table`
         steps: StepWalk | None,
     ) -> None:
         self.design, self.move, self.now, self.walked = design, move, now, walked
@@ -100,7 +99,7 @@ class Situation:
     @cached_property
     def mean_ground(self) -> np.ndarray:
         """[columns, rows] each one's `Ground.table`, as a mean over where it was."""
-        return np.array([source @ ground.table for source, ground in zip(self.sources, self.grounds)]).T
+        return np.array([source @ ground for source, ground in zip(self.sources, self.grounds)]).T
 
     @cached_property
     def on_the_way(self) -> np.ndarray:
