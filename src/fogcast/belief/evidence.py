@@ -10,8 +10,9 @@ from .knowledge import NOWHERE, Blip, Fire, Knowledge, Perspective
 
 LOST = 1e-9  # a piece with less chance than this of having gone unseen is not where it had to be
 NEARBY = 1.5  # movement points over which the search for such a piece falls off
-WRONG_SHOT = 0.004  # the chance that a shooter is not in sight of its target, since a platform's sight is not ours
+WRONG_SHOT = 0.004  # on a platform, whose sight is not quite ours, the chance that a shooter does not see its target
 WITH_CARRIER = 0.8  # that a passenger on its carrier's hex is aboard, or about to be, where we are not told
+TRACE = 1e-4  # a piece's share in a contact that is too small to keep
 UNLIKELY = 1e-9  # the weight of a contact being a piece that had no way to get there
 
 
@@ -104,7 +105,8 @@ def _in_firing_position(now: Knowledge, piece: int, chances: np.ndarray, miss: n
             if not (miss * positions).any():
                 continue
             confined = near(now.perspective, piece, chances, miss * positions)
-        chances = (1 - WRONG_SHOT) * normalised(confined) + WRONG_SHOT * chances
+        doubt = WRONG_SHOT if now.perspective.scenario.numbering in ("aagws", "miaosuan") else 0
+        chances = (1 - doubt) * normalised(confined) + doubt * chances
     return chances
 
 
@@ -180,6 +182,7 @@ def _with_contacts(prior: Estimate, found: Estimate, unseen: np.ndarray, miss: n
             rides[piece] = Ride(ride.carrier, ride.aboard * np.float32(elsewhere[piece] / alive[piece]))
             elsewhere[piece] *= max(1 - found.alone[ride.carrier] @ ride.aboard, 0)
         weights = found.alone[piece] * elsewhere[piece]
-        np.add.at(weights, claims.hexes, claims.shares[piece])
+        # A trace on a hex that it could not reach would be a foothold from which later moves spread.
+        np.add.at(weights, claims.hexes, claims.shares[piece] * (claims.shares[piece] > TRACE * elsewhere[piece]))
         found.alone[piece] = weights / weights.sum()
     return Estimate(found.alone, np.minimum(alive, 1).astype(np.float32), found.rest, rides, claims)

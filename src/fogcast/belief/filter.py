@@ -195,4 +195,4 @@ class Filter(ABC, Generic[Opponent, Inputs]):
 def _is_news(earlier: Knowledge, now: Knowledge) -> bool:
     """A piece found, or a shot from one that is still hidden, tells of the others and of the plan."""
     fired = any(shot.shooter not in now.sighted for shot in now.shots[len(earlier.shots) :])
-    return fired or len(now.sighted) > len(earlier.sighted)
+    return fired or len(now.sighted) > len(earlier.sighted) or len(now.contacts) > len(earlier.contacts)

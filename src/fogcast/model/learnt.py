@@ -9,6 +9,7 @@ import numpy as np
 
 from ..belief.arrays import TINY, normalise_into, row_products, row_sums
 from ..belief.estimate import Estimate, Move, Ride
+from ..belief.evidence import LOST
 from ..belief.filter import Filter
 from ..belief.knowledge import Knowledge
 from ..belief.positions import stage_starts
@@ -107,7 +108,16 @@ class Learnt(Filter[Opponent, Question]):
             unseen = np.maximum(row_products(walked.places, situation.miss), TINY)
             places *= np.float32(1 - share)
             places += walked.places * (np.float32(share) / unseen)[:, None]
-        return _reweighted(walked, places, situation.miss), Question(walked.pieces, inputs)
+        places *= situation.miss > 0
+        if now.contacts or move.during.glimpses:
+            # The network knows only the hexes out of sight. Who could be a contact in plain view is the walk's to say.
+            unseen = np.maximum(row_products(walked.places, situation.miss), LOST)
+            places += walked.places * (situation.miss == 0) / unseen[:, None]
+        if not self.counts[enemy].games:  # so nothing but our sight tells where an immobile piece was put
+            pieces = now.perspective.enemy.pieces
+            immobile = [row for row, piece in enumerate(walked.pieces) if not pieces[piece].movement]
+            places[immobile] = walked.places[immobile]
+        return _reweighted(walked, places), Question(walked.pieces, inputs)
 
     def _hedge(self, enemy: Side) -> float:
         """The share of a move that is left to the rules' walk."""
@@ -132,11 +142,10 @@ class Learnt(Filter[Opponent, Question]):
         return by_start[spec.starts]
 
 
-def _reweighted(walked: Walked, places: np.ndarray, miss: np.ndarray) -> Estimate:
+def _reweighted(walked: Walked, places: np.ndarray) -> Estimate:
     """The walk's estimate, with the network's `places` [rows, hexes] for where each piece is, aboard or not."""
     by_rules = walked.estimate
     alone, rides = by_rules.alone.copy(), dict(by_rules.rides)
-    places *= miss > 0
     riders = {}
     for piece, row, total in zip(walked.pieces, places, row_sums(places).tolist()):
         if not total > TINY:  # it is not where it had to be, which the filter deals with
