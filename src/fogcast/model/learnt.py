@@ -104,25 +104,25 @@ class Learnt(Filter[Opponent, Question]):
         places *= beyond[:, None]
         filled = inputs.miss > 0
         places.put((inputs.candidates + situation.row_offset)[filled], weights[filled])
-        if share := self._hedge(enemy):
-            unseen = np.maximum(row_products(walked.places, situation.miss), TINY)
-            places *= np.float32(1 - share)
-            places += walked.places * (np.float32(share) / unseen)[:, None]
-        places *= situation.miss > 0
-        if now.contacts or move.during.glimpses:
-            # The network knows only the hexes out of sight. Who could be a contact in plain view is the walk's to say.
-            unseen = np.maximum(row_products(walked.places, situation.miss), LOST)
-            places += walked.places * (situation.miss == 0) / unseen[:, None]
-        if not self.counts[enemy].games:  # so nothing but our sight tells where an immobile piece was put
-            pieces = now.perspective.enemy.pieces
-            immobile = [row for row, piece in enumerate(walked.pieces) if not pieces[piece].movement]
-            places[immobile] = walked.places[immobile]
+        self._heed_the_walk(places, situation)
         return _reweighted(walked, places), Question(walked.pieces, inputs)
 
-    def _hedge(self, enemy: Side) -> float:
-        """The share of a move that is left to the rules' walk."""
+    def _heed_the_walk(self, places: np.ndarray, situation: Situation) -> None:
+        """Change the network's `places` [rows, hexes] where the rules' walk knows better."""
+        by_rules, miss = situation.walked.places, situation.miss
+        games = self.counts[other(situation.perspective.side)].games
         with_none, with_many = self.network.design.hedge
-        return with_many + (with_none - with_many) / (1 + self.counts[enemy].games / HALF_TRUSTED)
+        hedge = np.float32(with_many + (with_none - with_many) / (1 + games / HALF_TRUSTED))
+        if hedge:
+            places *= 1 - hedge
+            places += by_rules * (hedge / np.maximum(row_products(by_rules, miss), TINY))[:, None]
+        places *= miss > 0
+        if situation.now.contacts or situation.during.glimpses:
+            # The network knows only the hexes out of sight. Who could be a contact in plain view is the walk's to say.
+            places += by_rules * (miss == 0) / np.maximum(row_products(by_rules, miss), LOST)[:, None]
+        if not games:  # so nothing but our sight tells where an immobile piece was put
+            immobile = [row for row, spec in enumerate(situation.specs) if not spec.movement]
+            places[immobile] = by_rules[immobile]
 
     def _step_walk(self, side: Side) -> StepWalk | None:
         if self.design.steps and side not in self._steps:
