@@ -45,7 +45,6 @@ class Model:
     learnt: frozenset[str] = frozenset()  # hashed ids of the games that it was trained on, or counts
     counted: int = 0  # how many games it counts
     games: Callable[[], Iterable[Game]] = tuple  # reads those of them that were given, for win chance and next action
-    note: None = None
 
     @property
     def remembers(self) -> bool:
