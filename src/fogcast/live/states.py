@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..errors import FogcastError, fault, unknown
-from ..game import PieceState, Scenario, Side
+from ..game import Piece, PieceState, Scenario, Side
 from ..game.names import piece_name
 from ..game.pieces import MAX_STRENGTH
 from ..game.scenario import MAX_PIECES
@@ -50,6 +50,10 @@ def read_pieces(scenario: Scenario, side: Side, given: Any, field: str, earlier:
         scenario = _with_newcomers(scenario, side, changed, field)
         roster = scenario.rosters[side]
     for name, state in changed.items():
+        piece = roster.pieces[roster.index[name]]
+        if not piece.listed and state.kind not in (None, piece.kind):
+            # The name was another recruit's: earlier in this game, or in one of the dataset's.
+            scenario = scenario.recast(_newcomer(scenario, side, name, state.kind, field))
         if state.carrier == name:
             raise fault(f"{field}.{name}.carrier", "a piece cannot carry itself")
         if state.carrier is not None and state.carrier not in roster.index:
@@ -85,14 +89,18 @@ def _with_newcomers(scenario: Scenario, side: Side, pieces: Pieces, field: str) 
     if len(strangers) > MAX_PIECES:
         raise fault(field, f"it has {len(strangers)} pieces that the roster lacks; the limit is {MAX_PIECES}")
     for name in strangers:
-        kind, place = pieces[name].kind, f"{field}.{name[:80]}"
-        if kind is None:
-            raise fault(place, f"{unknown('piece', name, roster.names)} (A new piece needs a `kind`.)")
-        try:
-            newcomers.append(scenario.newcomer(side, name, kind))
-        except FogcastError as error:
-            raise fault(f"{place}.kind" if error.field == "kind" else place, error) from None
+        if (kind := pieces[name].kind) is None:
+            problem = f"{unknown('piece', name, roster.names)} (A new piece needs a `kind`.)"
+            raise fault(f"{field}.{name[:80]}", problem)
+        newcomers.append(_newcomer(scenario, side, name, kind, field))
     try:
         return scenario.joined_by(*newcomers)
     except FogcastError as error:
         raise fault(field, f"these new pieces cannot join: {error}") from None
+
+
+def _newcomer(scenario: Scenario, side: Side, name: str, kind: str, field: str) -> Piece:
+    try:
+        return scenario.newcomer(side, name, kind)
+    except FogcastError as error:
+        raise fault(f"{field}.{name[:80]}{'.kind' * (error.field == 'kind')}", error) from None
