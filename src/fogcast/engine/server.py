@@ -96,6 +96,8 @@ class Engine:
             raise fault("side", "it is required")
         tracker = template.new_game(side, request.opponent)
         self.games.put(request.game, tracker, source)
+        if request.miaosuan is not None:
+            tracker.warm_up()
         return {"ok": True, "remembered": tracker.remembered} | ({"note": tracker.note} if tracker.note else {})
 
     def _scenario_of(self, request: protocol.New) -> tuple[Hashable, Tracker, Side | None]:

@@ -8,9 +8,11 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from ..belief import Belief, Predictor
+from ..belief.filter import Filter
+from ..belief.pacing import MOST_AT_ONCE
 from ..belief.rules import Rules
 from ..errors import FogcastError, fault, unknown
-from ..game import SIDES, Game, Observation, Scenario, Side
+from ..game import SIDES, Game, Observation, Scenario, Side, other
 from ..game.pieces import MAX_STAGES
 from ..model.actions import Action, NextActions
 from ..model.trail import Trail
@@ -24,6 +26,7 @@ log = logging.getLogger("fogcast")
 Self = TypeVar("Self", bound="LiveTracker")
 Horizon = tuple[int, int | None]  # stages, ticks
 NEXT_STAGE: Horizon = (1, None)
+WARMED_STAGES = 5
 
 
 class NamedPredictor(Protocol):
@@ -56,7 +59,15 @@ class LiveTracker:
     def from_miaosuan(cls: type[Self], setup_info: Mapping[str, Any], **options: Any) -> Self:
         """From the dictionary that a Miaosuan bot's `setup` receives. `options` are the constructor's."""
         scenario, side = read_setup(setup_info)
-        return cls(scenario, side=side, **options)
+        tracker = cls(scenario, side=side, **options)
+        tracker.warm_up()
+        return tracker
+
+    def warm_up(self) -> None:
+        """Fill the scenario's caches for a large roster's first moves, while the platform's clock is not running."""
+        enemies = len(self.scenario.rosters[other(self.side)])
+        if enemies > MOST_AT_ONCE and isinstance(self._predictor, Filter):
+            self._predictor.forecast(self._state, stages=WARMED_STAGES)
 
     def _begin(self, side: Side, earlier: Sequence[Game]) -> None:
         """`earlier` are the opponent's games, oldest first."""
