@@ -16,7 +16,7 @@ RIDGE = 1e-3  # large weights that cancel out would fit this map alone
 
 
 def moves(dataset: Dataset) -> Iterator[tuple[Choices, int, int, int, int]]:
-    """For each move of a piece that was never aboard in it: its choices, origin, end, moves of rest before it, and its number."""
+    """For each move on a piece's own points: its choices, origin, end, moves of rest before it, and number."""
     scenario, walk = dataset.scenario, Walk(dataset.scenario)
     for game in dataset.games("train"):
         starts = stage_starts(scenario, game)

@@ -4,30 +4,37 @@ python scripts/ship.py general RUN
 python scripts/ship.py aagws RUN DATASET
 """
 
-import shutil
 import sys
 from pathlib import Path
 
+from safetensors.numpy import load_file, save
+
 from fogcast import train
+from fogcast.model.network import Network
 from fogcast.registry.choice import SHIPPED
-from fogcast.registry.saved import MANIFEST, WEIGHTS, ModelManifest
+from fogcast.registry.saved import MANIFEST, WEIGHTS, ModelManifest, digest
 from fogcast.registry.settings import BeliefSettings
 from fogcast.training.general import train_general
+from fogcast.training.moves import tempered
 
 GENERAL_SETTINGS = BeliefSettings(
     epochs=24, passes=4, batch=24, learning_rate=6e-3, weight_decay=0.1, dropout=0.15, memory_share=0.3
 )
 SCENARIOS_A_ROUND = 12
+TRUST_IN_SIMULATION = 0.7  # people are not the simulated players
 AAGWS_SETTINGS = {"epochs": 4}
 
 
 def ship(folder: Path, name: str) -> None:
     """The weights alone: counts are as private as the games that they come from."""
-    manifest = ModelManifest.read(folder)
-    manifest = manifest.model_copy(update={"counted": [], "digests": {WEIGHTS: manifest.digests[WEIGHTS]}})
-    (SHIPPED / name).mkdir(exist_ok=True)
-    shutil.copy(folder / WEIGHTS, SHIPPED / name)
-    (SHIPPED / name / MANIFEST).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    manifest, target = ModelManifest.read(folder), SHIPPED / name
+    weights = load_file(folder / WEIGHTS)
+    if name == "general":
+        weights = tempered(Network(manifest.design, weights), TRUST_IN_SIMULATION)
+    target.mkdir(exist_ok=True)
+    (target / WEIGHTS).write_bytes(save(weights))
+    manifest = manifest.model_copy(update={"counted": [], "digests": {WEIGHTS: digest(target / WEIGHTS)}})
+    (target / MANIFEST).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 
 def main(name: str, folder: str, dataset: str = "aagws") -> None:

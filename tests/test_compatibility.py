@@ -45,7 +45,9 @@ def test_it_keeps_its_counts_and_its_guard(built_in):
 def test_it_can_be_adapted(built_in, tmp_path):
     write_dataset(tmp_path / "games", built_in, fogcast.simulate(built_in, 2, seed=9), "simulator")
     fogcast.train(tmp_path / "games", None, tmp_path / "run", settings={"steps": 2}, start_from=str(V1 / "belief"))
-    assert fogcast.load_model(tmp_path / "run", built_in).counted == 5 + len(fogcast.Dataset(tmp_path / "games").ids("train"))
+    assert fogcast.load_model(tmp_path / "run", built_in).counted == 5 + len(
+        fogcast.Dataset(tmp_path / "games").ids("train")
+    )
 
 
 @pytest.mark.parametrize("name", ["weights.safetensors", "priors.npz"])

@@ -25,7 +25,9 @@ BRIEF = {"steps": 4, "validation_games": 1}
 @pytest.fixture(scope="module")
 def few(small, tmp_path_factory):
     path, games = tmp_path_factory.mktemp("few") / "games", list(fogcast.simulate(small, 5, seed=7, workers=1))
-    write_dataset(path, small, games, "simulator", splits=dict(zip((game.id for game in games), ["val", *["train"] * 4])))
+    write_dataset(
+        path, small, games, "simulator", splits=dict(zip((game.id for game in games), ["val", *["train"] * 4]))
+    )
     return fogcast.Dataset(path)
 
 
@@ -38,7 +40,9 @@ def test_pytorch_on_a_batch_gives_what_numpy_gives_move_by_move(small, few):
     examples = play_through(predictor, next(few.games("val")), "red", "game", [], BeliefSettings(), rng)
 
     def exact(inputs):
-        return inputs._replace(components=inputs.components.astype("f4") / COMPONENT_SCALE, hints=inputs.hints.astype("f4"))
+        return inputs._replace(
+            components=inputs.components.astype("f4") / COMPONENT_SCALE, hints=inputs.hints.astype("f4")
+        )
 
     assert any((each.inputs.mate_row >= 0).any() for each in examples[1:])
     apart = np.vstack([predictor.network(exact(each.inputs))[0] for each in examples])
@@ -159,7 +163,11 @@ def test_files_of_two_models_do_not_load_together(few, small_run, tmp_path, name
 
 @pytest.mark.parametrize(
     ("changes", "message"),
-    [({"colour": 1}, "colour: unknown key"), ({"rules": {"pul": 1}}, "rules.pul"), ({"settings": {"widht": 1}}, "widht")],
+    [
+        ({"colour": 1}, "colour: unknown key"),
+        ({"rules": {"pul": 1}}, "rules.pul"),
+        ({"settings": {"widht": 1}}, "widht"),
+    ],
 )
 def test_an_unknown_key_in_a_manifest_is_named(small, small_run, tmp_path, changes, message):
     with pytest.raises(FogcastError, match=message):

@@ -14,10 +14,11 @@ SWITCHES = ("plans", "habits", "gaits", "rethink", "enemy_stage", "shots")
 # Nothing here tells east from west, red from blue, or one place in a file from another.
 GENERAL = Design(
     guesses={
-        "stay": 0.05, "go_back": 0.05, "carried": 1, "walk_0": 1, "walk_1": 1, "walk_2": 1, "walk_3": 1, "walk_4": 1, "walk_5": 1,
-        "plan": 0.5, "habit_now": 0.7, "habit_ever": 0.3, "usual_now": 0.3, "usual_twins": 0.1, "usual_comrades": 0,
-        "usual_earlier": 0, "usual_later": 0, "usual_late_game": 0.15, "usual_nearby": 0, "usual_around": 0.3,
-        "usual_on_route": 0.1,
+        "stay": 0.05, "go_back": 0.05, "carried": 1,
+        "walk_0": 1, "walk_1": 1, "walk_2": 1, "walk_3": 1, "walk_4": 1, "walk_5": 1,
+        "plan": 0.5, "habit_now": 0.7, "habit_ever": 0.3,
+        "usual_now": 0.3, "usual_twins": 0.1, "usual_comrades": 0, "usual_earlier": 0, "usual_later": 0,
+        "usual_late_game": 0.15, "usual_nearby": 0, "usual_around": 0.3, "usual_on_route": 0.1,
         "remembered_plan": 0.5, "remembered_habit_now": 0.5, "remembered_usual_now": 0.2, "remembered_usual_twins": 0.1,
         "remembered_usual_late_game": 0.1, "remembered_usual_nearby": 0.1,
     },

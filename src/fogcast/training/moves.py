@@ -16,6 +16,22 @@ from fogcast.training.task import Task
 OUTPUT_LAYERS = ("first", "second", "elsewhere")
 
 
+def untrained_bias(design: Design, layer: str) -> np.ndarray:
+    """Of an output layer. Untrained, each guess counts as it does in the choice of candidates."""
+    if layer != "first":
+        return np.zeros(1, np.float32)
+    return np.log(np.maximum([0.1, *design.guesses.values(), *[1] * len(design.rings)], 0.02), dtype=np.float32)
+
+
+def tempered(network: Network, share: float) -> dict[str, np.ndarray]:
+    """Weights that depart from the plain mixture of guesses by only `share` of what `network` does."""
+    weights, kept = dict(network.weights), np.float32(share)
+    for layer in OUTPUT_LAYERS:
+        weights[f"{layer}.weight"] = kept * weights[f"{layer}.weight"]
+        weights[f"{layer}.bias"] = kept * weights[f"{layer}.bias"] + (1 - kept) * untrained_bias(network.design, layer)
+    return weights
+
+
 class Weights(nn.Module):
     """The parameters of `model.network.forward`, under the names that it reads."""
 
@@ -25,10 +41,7 @@ class Weights(nn.Module):
             layer = nn.Linear(inputs, outputs)
             if name in OUTPUT_LAYERS:
                 nn.init.zeros_(layer.weight)
-                nn.init.zeros_(layer.bias)
-            if name == "first":  # untrained, each guess counts as it does in the choice of candidates
-                counts_for = [0.1, *design.guesses.values(), *[1] * len(design.rings)]
-                layer.bias.data = torch.tensor(counts_for).clamp(min=0.02).log()
+                layer.bias.data[:] = torch.from_numpy(untrained_bias(design, name))
             *path, last = name.split(".")
             owner: nn.Module = self
             for part in path:
