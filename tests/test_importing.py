@@ -201,3 +201,18 @@ def test_output_that_cannot_be_written_is_an_error(small_games):
         arguments = [sys.executable, "-m", "fogcast", "data", "info", small_games.path]
         done = subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 1 and done.stderr == "Error: a read or a write failed: No space left on device\n"
+
+
+def test_an_append_matches_pieces_by_name_whatever_their_order(tmp_path):
+    top, tank, *others = SMALL.read_text().split("[[blue]]")
+    (tmp_path / "turned.toml").write_text("[[blue]]".join([top, *others, tank]))
+    out = tmp_path / "d"
+    command("data", "import", moves(tmp_path / "1.csv", "one"), "--scenario", SMALL, "--out", out)
+    appending = "data", "import", moves(tmp_path / "2.csv", "two"), "--out", out, "--append", "--scenario"
+    command(*appending, tmp_path / "turned.toml")
+    assert Dataset(out).game("two").hexes.tolist() == Dataset(out).game("one").hexes.tolist()
+
+    # The same roster, but each of two names is now the other piece's.
+    swapped = re.sub('"(tank|truck)"', lambda name: '"tank"' if name[1] == "truck" else '"truck"', SMALL.read_text())
+    (tmp_path / "swapped.toml").write_text(swapped)
+    assert "another scenario" in command(*appending, tmp_path / "swapped.toml", ok=False)

@@ -28,9 +28,15 @@ class Written:
 
 
 def same_scenario(first: Scenario, second: Scenario) -> bool:
-    """Whether their games can share a dataset. Unlisted pieces may differ."""
-    names = [{(piece.side, piece.name) for piece in each.pieces if piece.listed} for each in (first, second)]
-    return first.fingerprint == second.fingerprint and names[0] == names[1]
+    """Whether their games can share a dataset. Unlisted pieces may differ, and so may the order of the listed ones."""
+    ours, theirs = (
+        {(piece.side, piece.name): piece for piece in each.pieces if piece.listed} for each in (first, second)
+    )
+    if ours.keys() != theirs.keys():
+        return False
+    if list(ours) != list(theirs):  # games are matched to the roster by name, so that is how to compare
+        second = second.replace(pieces=tuple(theirs[key] for key in ours))
+    return first.fingerprint == second.fingerprint
 
 
 def _variants(name: str) -> Iterator[str]:
