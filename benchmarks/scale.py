@@ -1,6 +1,7 @@
 """How time and memory grow with games, hexes and pieces."""
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 
 from benchmarks.bench import Bench, row, timed, write_scenario
 from benchmarks.commands import page_cost
-from benchmarks.live import tracker_times
+from benchmarks.live import Release
 
 CASES = {  # rows, cols, pieces a side, games
     "usual": (66, 51, 6, 24),
@@ -65,7 +66,8 @@ def run(bench: Bench) -> None:
         costs.append(timed("train", games, "--out", model, "--set", "epochs=1", "--set", "validations=1"))
         costs.append(f"{json.loads((model / 'manifest.json').read_text())['history'][-1]['seconds']:.1f} s")
         costs.append(timed("evaluate", games, "--model", model))
-        costs.append("{:.2f}, {:.1f} ms".format(*np.percentile(tracker_times(games, str(model), 1), [50, 99]) * 1e3))
+        updates = Release(sys.executable, str(model)).update_times(games, 1)
+        costs.append("{:.2f}, {:.1f} ms".format(*np.percentile(updates, [50, 99]) * 1e3))
         costs.append(timed("view", games, "--game", 0, "--model", model, "--out", folder / "v.html", "--no-open"))
         row(name, count, *costs, page_cost(folder / "v.html"))
 
