@@ -7,6 +7,7 @@ from .arrays import TINY, normalised, plausible, row_sums
 from .contacts import Claims
 from .estimate import Estimate, Ride
 from .knowledge import NOWHERE, Blip, Fire, Knowledge, Perspective
+from .stacking import keep_off_full_hexes
 
 LOST = 1e-9  # a piece with less chance than this of having gone unseen is not where it had to be
 NEARBY = 1.5  # movement points over which the search for such a piece falls off
@@ -51,6 +52,8 @@ def conditioned(prior: Estimate, now: Knowledge, miss: np.ndarray | None = None)
     perspective, known, dead = now.perspective, now.known, now.dead()
     miss = perspective.miss_alone(now.searched) if miss is None else miss
     alone, alive = prior.alone * miss, prior.alive.copy()
+    if perspective.scenario.stacking and not now.enemy_moves:
+        keep_off_full_hexes(alone, now)
     unseen = row_sums(alone)  # [pieces] the chance of having gone unseen, if not aboard
     alone /= np.maximum(unseen, TINY)[:, None]
     for piece, chance in enumerate(unseen.tolist()):

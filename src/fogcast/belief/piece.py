@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -20,10 +21,25 @@ def flat_hexes(scenario: Scenario, hexes: Iterable[Any]) -> np.ndarray:
     if isinstance(hexes, str) or not isinstance(hexes, Iterable):
         raise fault("hexes", f"expected a list of hexes, not {str(hexes)[:40]!r}")
     board = scenario.board
-    if isinstance(hexes, np.ndarray) and hexes.dtype == bool and hexes.shape == (board.rows, board.cols):
-        return np.flatnonzero(hexes.ravel() & board.exists)
+    if (mask := _as_mask(board, hexes)) is not None:
+        return np.flatnonzero(mask & board.exists)
     distinct = {board.flat(scenario.hex_of(place, "hexes")) for place in hexes}
     return np.array(sorted(distinct), np.intp)
+
+
+def _as_mask(board: Board, given: Any) -> np.ndarray | None:
+    """[hexes] bool, if `given` has a 0 or a 1 for each hex, flat or in rows."""
+    if not isinstance(given, np.ndarray | list | tuple) or len(given) not in (board.size, board.rows):
+        return None
+    try:
+        values = np.asarray(given)
+    except ValueError:  # hexes in several forms
+        return None
+    # On a map of two columns, rows of 0 and 1 may as well be pairs.
+    in_rows = values.shape == (board.rows, board.cols) and (board.cols != 2 or values.dtype == bool)
+    if (in_rows or values.shape == (board.size,)) and values.dtype.kind in "biuf" and np.isin(values, (0, 1)).all():
+        return values.ravel() > 0
+    return None
 
 
 def likeliest(chances: np.ndarray, count: int) -> np.ndarray:
@@ -88,7 +104,7 @@ class PieceBelief:
 
     def region(self, probability: float) -> list[Hex]:
         """The smallest set of hexes that holds `probability`, likeliest first."""
-        if not 0 <= probability <= 1:
+        if not (isinstance(probability, Real) and 0 <= probability <= 1):
             raise FogcastError(f"a probability lies between 0 and 1, not {probability}")
         hexes = self.best(self.board.size)
         held = np.concatenate([[0], np.cumsum(self.flat[hexes], dtype=np.float64)])

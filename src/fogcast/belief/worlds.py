@@ -1,11 +1,12 @@
 """Whole worlds drawn from a belief."""
 
+from numbers import Real
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ..board import Board, Hex
-from ..errors import FogcastError
+from ..errors import FogcastError, fault
 from ..game import DESTROYED, UNKNOWN, WAITING, Roster
 from ..game.numbering import whole
 from .lots import INDEPENDENT, ONE_PLAN, Coupling, Lot
@@ -90,6 +91,8 @@ class Sampler:
         count = whole(count, "count")
         if count < 0:
             raise FogcastError(f"cannot draw {count} worlds")
+        if isinstance(seed, Real | str) and (seed := whole(seed, "seed")) < 0:
+            raise fault("seed", f"{seed} is below 0")
         rng = np.random.default_rng(seed)
         hexes, fixed = self._draw(count, rng)
         if self.belief.scenario.stacking is not None:
