@@ -58,10 +58,13 @@ class Belief(Mapping[str, PieceBelief]):
         self.destroyed = [roster.index[name] for name in observation.destroyed if name in roster.index]
         self._alive = self._chances_alive(alive)
         self._strength = self._strengths(strength)
+        self._named = self._names()
+        self._take_in(weights, floor)
+
+    def _take_in(self, weights: np.ndarray, floor: np.ndarray | None) -> None:
         # [pieces, hexes] each row sums to 1, but for a destroyed piece, whose row is zero
         self.foreseen = self._normalised(weights)
-        self.probabilities = self.foreseen if floor is None else self._with_floor(floor)
-        self._named = self._names()
+        self.probabilities = self.foreseen if floor is None else self._with_floor(self.foreseen, floor)
 
     def _per_piece(self, values: Any, name: str, most: float) -> list[float]:
         numbers = np.asarray(values, np.float64).ravel().tolist()
@@ -127,16 +130,19 @@ class Belief(Mapping[str, PieceBelief]):
                 np.divide(weights[piece], total, out=rows[piece])
         return rows
 
-    def _with_floor(self, floor: np.ndarray) -> np.ndarray:
-        rows = self.foreseen + np.asarray(floor, np.float32)
+    def _with_floor(self, foreseen: np.ndarray, floor: np.ndarray) -> np.ndarray:
+        rows = np.add(foreseen, floor, dtype=np.float32)
         rows /= np.maximum(row_sums(rows), TINY)[:, None]
-        for piece in (*self.seen, *self.destroyed):
-            rows[piece] = self.foreseen[piece]
+        for piece, hex in self.seen.items():
+            rows[piece] = 0
+            rows[piece, hex] = 1
+        for piece in self.destroyed:
+            rows[piece] = 0
         return rows
 
     def __getitem__(self, name: str | int) -> PieceBelief:
         try:
-            name = piece_name(name)
+            name = name if type(name) is str else piece_name(name)
         except FogcastError as error:
             raise KeyError(str(error)) from None
         if (piece := self._named.get(name)) is None:

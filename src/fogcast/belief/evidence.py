@@ -10,6 +10,7 @@ from .knowledge import NOWHERE, Blip, Fire, Knowledge, Perspective
 from .stacking import keep_off_full_hexes
 
 LOST = 1e-9  # a piece with less chance than this of having gone unseen is not where it had to be
+ROUNDING = 5e-7  # a chance so close to 1 is a certainty, which saves the work of taking it in
 NEARBY = 1.5  # movement points over which the search for such a piece falls off
 WRONG_SHOT = 0.004  # on a platform, whose sight is not quite ours, the chance that a shooter does not see its target
 WITH_CARRIER = 0.8  # that a passenger on its carrier's hex is aboard, or about to be, where we are not told
@@ -55,7 +56,6 @@ def conditioned(prior: Estimate, now: Knowledge, miss: np.ndarray | None = None)
     if perspective.scenario.stacking and not now.enemy_moves:
         keep_off_full_hexes(alone, now)
     unseen = row_sums(alone)  # [pieces] the chance of having gone unseen, if not aboard
-    alone /= np.maximum(unseen, TINY)[:, None]
     for piece, chance in enumerate(unseen.tolist()):
         if piece in known:
             alone[piece] = _at_sighting(now, piece, miss[piece])
@@ -64,6 +64,9 @@ def conditioned(prior: Estimate, now: Knowledge, miss: np.ndarray | None = None)
             alone[piece], unseen[piece] = prior.alone[piece], 1
         elif chance < LOST:
             alone[piece] = near(perspective, piece, prior.alone[piece], miss[piece])
+        elif abs(chance - 1) > ROUNDING:
+            row = alone[piece]
+            row /= chance
 
     rides = {piece: ride for piece, ride in prior.rides.items() if piece not in known and piece not in dead}
     for piece in {shot.shooter for shot in now.unseen_shots} - known.keys():
@@ -129,11 +132,14 @@ def ride_at_sighting(now: Knowledge, piece: int) -> Ride | None:
 
 def _unseen_ride(ride: Ride, unseen_alone: float, miss: np.ndarray, perspective: Perspective) -> Ride:
     """Not seeing a passenger on foot makes it likelier that it is aboard."""
+    if perspective.hides_passengers and abs(unseen_alone - 1) <= ROUNDING:
+        return ride
     aboard = ride.aboard if perspective.hides_passengers else ride.aboard * miss
     unseen = 1 - ride.aboard
     unseen *= unseen_alone
     unseen += aboard
-    return Ride(ride.carrier, aboard / np.maximum(unseen, TINY, out=unseen))
+    unseen += TINY
+    return Ride(ride.carrier, aboard / unseen)
 
 
 def _after_deaths(found: Estimate, rides: dict[int, Ride], dead: set[int]) -> Estimate:

@@ -1,5 +1,6 @@
 """What one side's observations have shown so far. Enemy pieces are numbered as in their roster."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -25,6 +26,11 @@ class Perspective:
         self.blind = np.zeros((len(scenario.classes), self.board.size), np.uint8)
         self._enemy_turns = [scenario.moves(other(side), stage + 1) for stage in range(len(scenario.turns))]
         self._hideouts = scenario.hideouts[other(side)]
+        # [enemy pieces] the stage at which each enters the game, as far as we can know without seeing it
+        self.due = [
+            piece.arrives if piece.listed or piece.name in scenario.offshoots else math.inf
+            for piece in self.enemy.pieces
+        ]
 
     def enemy_moves(self, stage: int) -> bool:
         return self._enemy_turns[(stage - 1) % len(self._enemy_turns)]
@@ -46,7 +52,7 @@ class Perspective:
 
     def miss_alone(self, levels: np.ndarray) -> np.ndarray:
         """[enemy pieces, hexes] the chance that a piece there, and not aboard another, goes unseen."""
-        miss = MISS.take(levels, mode="clip").take(self.enemy.sight_class, axis=0)  # clipping is the quickest mode
+        miss = MISS.take(levels).take(self.enemy.sight_class, axis=0)
         for piece, hex in self._hideouts:
             miss[piece, hex] = 1
         return miss
@@ -213,9 +219,7 @@ class Knowledge(NamedTuple):
     def has_entered(self, piece: int) -> bool:
         if self.only is not None and piece not in self.only:
             return False
-        spec = self.perspective.enemy.pieces[piece]
-        is_known = spec.listed or spec.name in self.perspective.scenario.offshoots
-        return piece in self.last or (is_known and spec.arrives <= self.stage)
+        return self.perspective.due[piece] <= self.stage or piece in self.last
 
     def followed(self) -> list[int]:
         """The pieces that have entered the game, and that we have not been told are destroyed."""

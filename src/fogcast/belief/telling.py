@@ -1,11 +1,33 @@
 """From the filter's estimate to the `Belief` that users get."""
 
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 
+from .arrays import row_sums
 from .belief import Belief
 from .estimate import Estimate
 from .placing import unforeseen
 from .stage import FilterState
+
+
+class FilteredBelief(Belief):
+    """The filter's numbers are sound, so it skips the checks, and works out `foreseen` only if that is asked for."""
+
+    def _per_piece(self, values: Any, name: str, most: float) -> list[float]:
+        return values
+
+    def _take_in(self, weights: np.ndarray, floor: np.ndarray | None) -> None:
+        self._weights = weights
+        if floor is not None and all(abs(total - 1) < 1e-3 for total in row_sums(weights).tolist()):
+            self.probabilities = self._with_floor(weights, floor)
+        else:
+            super()._take_in(weights, floor)
+
+    @cached_property
+    def foreseen(self) -> np.ndarray:  # type: ignore[override]
+        return self._normalised(self._weights)
 
 
 def belief_from(estimate: Estimate, latest: FilterState, stage: int, miss: np.ndarray | None = None) -> Belief:
@@ -14,13 +36,14 @@ def belief_from(estimate: Estimate, latest: FilterState, stage: int, miss: np.nd
     later = now if stage == now.stage else now._replace(stage=stage)
     alive, strength = estimate.alive.tolist(), []
     if latest.ledger:
-        alive, strength = latest.ledger.chances(later, estimate.alive).tolist(), latest.ledger.strength.tolist()
+        alive = latest.ledger.chances(later, estimate.alive).clip(0, 1).tolist()
+        strength = latest.ledger.strength.clip(min=0).tolist()
     else:
         for piece, spec in enumerate(perspective.enemy.pieces):
-            strength.append(max(now.strength.get(piece, spec.strength), 0))
+            strength.append(float(max(now.strength.get(piece, spec.strength), 0)))
             if not (strength[piece] and later.has_entered(piece)):
-                alive[piece] = 0
-    return Belief(
+                alive[piece] = 0.0
+    return FilteredBelief(
         perspective.scenario,
         perspective.side,
         now.observation,

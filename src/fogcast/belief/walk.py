@@ -68,7 +68,7 @@ class Walk:
             for row, piece, ends in zip(rows, group, self._walk(move, group, starts.take(group, axis=0))):
                 by_band[:, row] = ends
                 ended = row_sums(ends.T)
-                stayed = np.minimum(ends[0], origin.alone[piece]) / np.maximum(ended, TINY)
+                stayed = np.minimum(ends[0], origin.alone[piece]) / (ended + TINY)
                 np.multiply(origin.rest[piece] + 1, stayed, out=rest[piece])
                 ended += TRACE * move.sources[piece]
                 normalise_into(alone[piece], ended)

@@ -99,7 +99,11 @@ class Situation:
     @cached_property
     def mean_ground(self) -> np.ndarray:
         """[columns, rows] each one's `Ground.table`, as a mean over where it was."""
-        return np.array([source @ ground for source, ground in zip(self.sources, self.grounds)]).T
+        means = []
+        for source, is_possible, ground in zip(self.sources, self.sources > 0, self.grounds):
+            span = slice(is_possible.argmax(), len(source) - is_possible[::-1].argmax())  # the tables are large
+            means.append(source[span] @ ground[span])
+        return np.array(means).T
 
     @cached_property
     def on_the_way(self) -> np.ndarray:
