@@ -1,17 +1,19 @@
 """The quick ways of working out moves, against slow and plain ones."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import floyd_warshall
 
 from fogcast.belief import spreading
 from fogcast.belief.piece import likeliest
 from fogcast.belief.spreading import Block, MoveTable
-from fogcast.board import Board
 from fogcast.board.movement import Movement
 from fogcast.board.reach import BLOCK, Reach
+from support import board_of
 
 HEXES, CELLS = 2 * BLOCK + 7, 30
 SEEDS = st.integers(0, 10**6)
@@ -43,10 +45,9 @@ def test_spreading_does_not_depend_on_what_was_spread_before(cached_moves, monke
 
 def random_movement(rng):
     cost = rng.choice([1, 1, 2, 3, 7, np.inf], 8 * 9).astype(np.float32)
-    return Movement(Board(8, 9, cost=cost), "vehicle")
+    return Movement(replace(board_of(["." * 9] * 8), cost=cost), "vehicle")
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
 @given(SEEDS, st.sampled_from([0.5, 2, 3, 4.5]))
 def test_in_real_time_a_first_step_may_be_all_but_over(seed, points):
     movement = random_movement(np.random.default_rng(seed))
@@ -63,13 +64,12 @@ def test_in_real_time_a_first_step_may_be_all_but_over(seed, points):
 
 
 def test_a_barred_hex_cuts_a_corridor_only_while_it_is_barred():
-    reach, start = Reach(Movement(Board(1, 8), "vehicle"), 4), np.array([1])
+    reach, start = Reach(Movement(board_of(["." * 8]), "vehicle"), 4), np.array([1])
     for barred, reached in ((3, [0, 1, 2]), (0, [1, 2, 3, 4, 5]), (3, [0, 1, 2])):
         assert np.flatnonzero(reach.from_any(start, np.arange(8) == barred)).tolist() == reached
     assert np.flatnonzero(reach.from_any(start)).tolist() == [0, 1, 2, 3, 4, 5]
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
 @given(SEEDS, st.integers(1, 700), st.sampled_from([1, 5, 40]))
 def test_the_likeliest_hexes_are_those_of_a_full_sort(seed, count, sharpness):
     chances = (np.random.default_rng(seed).integers(0, 30, 600) / 30) ** sharpness  # with many ties, and zeros

@@ -41,8 +41,12 @@ def first_estimate(perspective: Perspective) -> Estimate:
 def grown(estimate: Estimate, perspective: Perspective) -> Estimate:
     """`estimate`, with rows for the pieces that have joined the end of the roster."""
     fresh, had = first_estimate(perspective), len(estimate.alone)
+    alone, index = np.concatenate([estimate.alone, fresh.alone[had:]]), perspective.enemy.index
+    for name, parent in perspective.scenario.offshoots.items():
+        if name in index and index[name] >= had > index[parent]:  # it may be wherever its parent was expected
+            alone[index[name]] = estimate.places[index[parent]]
     return Estimate(
-        alone=np.concatenate([estimate.alone, fresh.alone[had:]]),
+        alone=alone,
         alive=np.concatenate([estimate.alive, fresh.alive[had:]]),
         rest=np.concatenate([estimate.rest, fresh.rest[had:]]),
         rides=estimate.rides,
