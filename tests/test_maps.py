@@ -273,3 +273,10 @@ def test_show_speaks_in_printed_numbers(load, tmp_path):
     arguments = ["scenario", "show", str(tmp_path / "s.toml"), "--from", "0201", "--png", str(tmp_path / "s.png")]
     shown = CliRunner().invoke(app, arguments, catch_exceptions=False).output
     assert "Objectives: 0302 worth 50" in shown and "0301 0302 in stage 6" in shown
+
+
+def test_a_fault_in_a_kind_that_no_piece_has_is_put_down_to_the_kind(tmp_path):
+    rosters = "[[red]]\nname = 'a'\n[[blue]]\nname = 'b'\n"
+    (tmp_path / "sea.toml").write_text(f"[map]\nterrain = '. .'\n[kinds.boat]\nseen_as = 'ship'\n{rosters}")
+    with pytest.raises(FogcastError, match="kind 'boat': unknown sight class 'ship'"):
+        fogcast.load_scenario(tmp_path / "sea.toml")

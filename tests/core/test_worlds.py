@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from fogcast.belief import Belief
 from fogcast.board import Board, Sight
 from fogcast.errors import FogcastError
-from fogcast.game import DESTROYED, UNKNOWN, WAITING, Objective, Observation, Piece, PieceState, Scenario
+from fogcast.game import DESTROYED, UNKNOWN, WAITING, Contact, Objective, Observation, Piece, PieceState, Scenario
 
 near = pytest.approx
 LAKE = 5  # of eight hexes in a row; we stand on hex 0, and see hex 1
@@ -133,3 +133,9 @@ def test_no_world_breaks_a_rule(seed, stacking):
         if "rider" in world and world["rider"] in (world.get("a"), world.get("b")):
             del world["rider"]
         assert max(Counter(world.values()).values(), default=0) <= stacking
+
+
+def test_a_contact_is_there_even_for_a_predictor_that_ignores_it():
+    belief = belief_of([tank("a")], [on(6, 7)], known={"contacts": [Contact((0, 3))]})
+    assert belief.chance_in([(0, 3)]) == 1
+    assert belief.targets(1) == [(0, 3, 1)]

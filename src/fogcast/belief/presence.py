@@ -46,6 +46,8 @@ class Presence:
     def __init__(self, belief: "Belief", weights: np.ndarray) -> None:
         self.roster = belief.roster
         self.claims = belief.claims if belief.claims is not None and len(belief.claims.hexes) else None
+        # A contact is there, even if the predictor takes no notice of contacts.
+        self.contact_hexes = belief.occupied()[len(belief.seen) :] if self.claims is None else self.claims.hexes
         # [pieces, hexes] the chance that a piece is in play and there
         self.there = weights * belief.alive.astype(np.float32)[:, None]
         self.in_play: list[int] = np.flatnonzero(belief.alive).tolist()
@@ -129,8 +131,7 @@ class Presence:
     def chance_within(self, pieces: list[int], total: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """[regions] the chance that a contact, or any of `pieces`, is in each. `total` sums [hexes] to [regions]."""
         contacts = np.zeros(self.there.shape[1])
-        if self.claims is not None:
-            contacts[self.claims.hexes] = 1
+        contacts[self.contact_hexes] = 1
         holds_contact = total(contacts) > 0.5
         inside = np.zeros((len(pieces), len(holds_contact)))
         for row, piece in enumerate(pieces):

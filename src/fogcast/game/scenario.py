@@ -102,9 +102,10 @@ class Scenario:
     def _check_pieces(self) -> None:
         uses = Counter((piece.side, piece.name) for piece in self.pieces)
         riders = {(piece.side, piece.name) for piece in self.pieces if piece.carriers}
-        for piece in (*self.pieces, *self.kinds):
+        for number, piece in enumerate((*self.pieces, *self.kinds)):
             for name in {piece.seen_as, *piece.ranges} - set(self.classes):
-                raise FogcastError(f"{piece.side} piece {piece.name!r}: {unknown('sight class', name, self.classes)}")
+                what = f"{piece.side} piece" if number < len(self.pieces) else "kind"
+                raise FogcastError(f"{what} {piece.name!r}: {unknown('sight class', name, self.classes)}")
         for piece in self.pieces:
             place = f"{piece.side} piece {piece.name!r}"
             if uses[piece.side, piece.name] > 1:
