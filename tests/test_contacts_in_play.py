@@ -63,3 +63,19 @@ def test_a_hidden_shooter_is_where_it_could_have_fired_from(model, stage):
     in_range = board.distances_from(board.flat((4, 0))) <= 4
     assert belief["tank"].flat[in_range].sum() > 0.999
     assert all(in_range[board.flat(world["tank"])] for world in belief.sample(1000, seed=1))
+
+
+def test_a_shot_at_a_piece_that_has_since_moved_does_not_carry_the_shooter_off(model):
+    game = tracker(model, blue("tank", (4, 18), 1), turns=("both",))
+    game.update({"stage": 1, "own": {"scout": {"hex": (4, 16)}}, "seen": {"tank": {"hex": (4, 18)}}})
+    belief = game.update(at(1, shots=[{"shooter": "tank", "target": "scout"}]))
+    assert belief["tank"].grid[:, 17:].sum() > 0.999
+
+
+@pytest.mark.parametrize("stage", [4, 5])
+def test_a_passenger_in_sight_gives_its_carrier_away(model, stage):
+    squad = Piece("squad", "blue", "squad", (4, 6), travel="foot", movement=1, carriers=("truck",))
+    game = tracker(model, blue("truck", (4, 6), 4), squad)
+    belief = game.update(at(stage, seen={"squad": {"hex": (4, 2), "carrier": "truck"}}))
+    assert belief["truck"].grid[4, 2] > 0.999
+    assert {world["truck"] for world in belief.sample(50, seed=1)} == {(4, 2)}

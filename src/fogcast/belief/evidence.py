@@ -104,14 +104,17 @@ def _in_firing_position(now: Knowledge, piece: int, chances: np.ndarray, miss: n
     if not now.perspective.enemy.pieces[piece].movement and chances.max() > 0.99:
         return chances  # a gun that cannot move fires over whatever is in the way
     shots = [shot for shot in now.unseen_shots if shot.shooter == piece]
+    scenario = now.perspective.scenario
+    # Where both sides move, the shooter and its target may each have gone on since.
+    both_move = now.enemy_moves and scenario.moves(now.perspective.side, now.stage)
+    doubt = WRONG_SHOT if both_move or scenario.numbering in ("aagws", "miaosuan") else 0
     for shot in shots[-1:] if now.enemy_moves else shots:
         positions = firing_positions(now.perspective, shot)
         confined = chances * positions
         if confined.sum() < LOST:
-            if not (miss * positions).any():
+            if (both_move and piece in now.sighted) or not (miss * positions).any():
                 continue
             confined = near(now.perspective, piece, chances, miss * positions)
-        doubt = WRONG_SHOT if now.perspective.scenario.numbering in ("aagws", "miaosuan") else 0
         chances = (1 - doubt) * normalised(confined) + doubt * chances
     return chances
 

@@ -126,7 +126,8 @@ class Knowledge(NamedTuple):
             return self.blank(observation.stage).note(observation)
         perspective = self.perspective
         index, board = perspective.enemy.index, perspective.board
-        seen = {index[name]: board.flat(state.hex) for name, state in observation.seen.items()}
+        states = _with_their_carriers(observation)
+        seen = {index[name]: board.flat(state.hex) for name, state in states.items()}
         fresh_shots = self._fresh_shots(observation)
         unseen_shots = tuple(shot for shot in self.unseen_shots + fresh_shots if shot.shooter not in seen)
         watched = perspective.watched(observation)
@@ -135,7 +136,7 @@ class Knowledge(NamedTuple):
             perspective=perspective,
             stage=self.stage,
             observation=observation,
-            last=self._sightings(observation, seen),
+            last=self._sightings(observation, seen, states),
             strength=self._strengths(observation),
             watched=watched,
             cleared=np.maximum(self.cleared, watched),
@@ -149,9 +150,11 @@ class Knowledge(NamedTuple):
             glimpses=contacts or self.glimpses,
         )
 
-    def _sightings(self, observation: Observation, seen: dict[int, int]) -> dict[int, Sighting]:
+    def _sightings(
+        self, observation: Observation, seen: dict[int, int], states: Mapping[str, PieceState]
+    ) -> dict[int, Sighting]:
         last = dict(self.last)
-        for (piece, hex), state in zip(seen.items(), observation.seen.values()):
+        for (piece, hex), state in zip(seen.items(), states.values()):
             came_from, entered = NOWHERE, hex
             if before := last.get(piece):
                 came_from = before.came_from if before.hex == hex else before.hex
@@ -225,3 +228,12 @@ class Knowledge(NamedTuple):
         """The pieces that have entered the game, and that we have not been told are destroyed."""
         destroyed, names = self.observation.destroyed, self.perspective.enemy.names
         return [piece for piece, name in enumerate(names) if name not in destroyed and self.has_entered(piece)]
+
+
+def _with_their_carriers(observation: Observation) -> Mapping[str, PieceState]:
+    """The enemies in sight. One that is seen aboard gives its carrier away."""
+    states = observation.seen
+    for state in observation.seen.values():
+        if state.carrier and state.carrier not in states and state.carrier not in observation.destroyed:
+            states = {**states, state.carrier: PieceState(state.hex)}
+    return states
