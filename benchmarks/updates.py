@@ -18,10 +18,10 @@ def main(path: str, model: str, games: str) -> None:
         for side in ("red", "blue"):
             tracker = template.new_game(side)
             for observation in observe(dataset.scenario, game, side).observations:
-                start = time.thread_time()
+                start = time.perf_counter()
                 for piece in tracker.update(observation).values():
                     piece.top(10)
-                seconds.append(time.thread_time() - start)
+                seconds.append(time.perf_counter() - start)
     print(json.dumps(seconds))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..belief.arrays import TINY, row_sums
 from ..errors import unknown
+from . import sightings  # noqa: F401 (it files its facts in FACTS)
 from .facts import FACTS
 from .ground import GROUND
 from .guesses import GUESSES, USUAL_GUESSES, Guesses
