@@ -17,12 +17,12 @@ MOST_LINES = 30
 MOSTLY = 0.8  # of the breaches, for a reading to be worth naming
 WORDING: dict[Rule, str] = {
     "reach": "moves out of its reach",
-    "immobile": "moves, though its movement is 0",
+    "immobile": "moves (its movement is 0)",
     "turn": "moves in the other side's stage",
     "terrain": "stands on terrain that it cannot enter",
     "stacking": "breaks the stacking limit",
     "carrier": "is away from its carrier",
-    "entry": "enters before it `arrives`, or out of reach of its `start`",
+    "entry": "enters too early or too far from its `start`",
 }
 Reread = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]  # rows and columns to others
 REREADINGS: dict[str, Reread] = {
