@@ -79,3 +79,19 @@ def test_a_passenger_in_sight_gives_its_carrier_away(model, stage):
     belief = game.update(at(stage, seen={"squad": {"hex": (4, 2), "carrier": "truck"}}))
     assert belief["truck"].grid[4, 2] > 0.999
     assert {world["truck"] for world in belief.sample(50, seed=1)} == {(4, 2)}
+
+
+@pytest.mark.parametrize("stage", [4, 5])
+def test_a_contact_that_we_destroy_is_not_put_down_to_a_survivor(model, stage):
+    game = tracker(model, blue("near", (4, 6), 3), blue("far", (4, 20), 1))
+    game.update(at(stage, contacts=[(4, 2)]))
+    for later in (stage, 7):
+        assert game.update(at(later, destroyed=["near"]))["far"].grid[:, 17:].sum() > 0.999
+
+
+@pytest.mark.parametrize("named_in", [4, 5])
+def test_a_contact_that_is_then_named_is_not_put_down_to_another(model, named_in):
+    game = tracker(model, blue("one", (4, 7), 3), blue("two", (4, 7), 3))
+    game.update(at(4, contacts=[(4, 2)]))
+    game.update(at(named_in, seen={"one": {"hex": (4, 1)}}))
+    assert game.update(at(5, seen={"one": {"hex": (4, 1)}}))["two"].grid[:, 6:].sum() > 0.3

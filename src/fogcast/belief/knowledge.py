@@ -132,7 +132,7 @@ class Knowledge(NamedTuple):
         unseen_shots = tuple(shot for shot in self.unseen_shots + fresh_shots if shot.shooter not in seen)
         watched = perspective.watched(observation)
         contacts = self._contacts(observation, watched)
-        return Knowledge(
+        noted = Knowledge(
             perspective=perspective,
             stage=self.stage,
             observation=observation,
@@ -149,6 +149,28 @@ class Knowledge(NamedTuple):
             contacts=contacts,
             glimpses=contacts or self.glimpses,
         )
+        if not self.glimpses:
+            return noted
+        standing = noted.unexplained(contacts, self, may_have_moved=False)
+        return noted._replace(contacts=standing, glimpses=noted.unexplained(noted.glimpses, self))
+
+    def unexplained(
+        self, blips: tuple[Blip, ...], earlier: "Knowledge", may_have_moved: bool = True
+    ) -> tuple[Blip, ...]:
+        """`blips`, less those that have gone and may be a piece that has died, or been named, since `earlier`."""
+        pieces, board = self.perspective.enemy.pieces, self.perspective.board
+        listed = {board.flat(contact.hex) for contact in self.observation.contacts}
+        died = self.dead() - earlier.dead()
+        named = {piece: hex for piece, hex in self.seen.items() if may_have_moved and piece not in earlier.seen}
+        kept = []
+        for blip in blips:
+            suspects = set(died)
+            for piece, hex in named.items():
+                if hex in self.perspective.scenario.reach(pieces[piece]).of(blip.hex).hexes:
+                    suspects.add(piece)
+            if blip.hex in listed or not any(blip.kind in (None, pieces[piece].kind) for piece in suspects):
+                kept.append(blip)
+        return tuple(kept)
 
     def _sightings(
         self, observation: Observation, seen: dict[int, int], states: Mapping[str, PieceState]

@@ -39,9 +39,12 @@ def after_glimpses(walk: Walk, estimate: Estimate, move: Move, now: Knowledge) -
     """Whichever piece a contact was, if it has since gone from sight, went on from there."""
     if now.contacts or not move.during.glimpses:
         return estimate
+    glimpses = now.unexplained(move.during.glimpses, move.during)
+    if not glimpses:
+        return estimate
     on_the_way = (move.origin.alone + estimate.alone) * (estimate.alive[:, None] / 2)
-    as_none = 1 - on_the_way[:, [blip.hex for blip in move.during.glimpses]].sum(axis=1)
-    claims = claims_on(move.during._replace(seen=move.during.sighted), move.during.glimpses, on_the_way, as_none)
+    as_none = 1 - on_the_way[:, [blip.hex for blip in glimpses]].sum(axis=1)
+    claims = claims_on(move.during._replace(seen=move.during.sighted), glimpses, on_the_way, as_none)
     alone, enemy = estimate.alone.copy(), now.perspective.enemy
     for piece, contact in zip(*np.nonzero(claims.shares > 1e-4)):
         spec = enemy.pieces[piece]
