@@ -24,7 +24,7 @@ from fogcast.simulator.styles import HELD_OUT_KINDS
 DRAWS = {0: 1, 1: 3, 5: 3, 20: 3, 70: 1}  # by the number of games; the last row has all the training games
 SOURCES = ("shots", "gaits", "habits", "plans")
 STRANGE_SCENARIOS = range(12)  # seeds below those of training and validation
-WORKERS = 2
+WORKERS = 1
 
 
 def draws(dataset: Dataset, counted: int, count: int) -> list[list[str]]:

@@ -22,7 +22,7 @@ GENERAL_SETTINGS = BeliefSettings(
 )
 SCENARIOS_A_ROUND = 12
 TRUST_IN_SIMULATION = 0.7  # people are not the simulated players
-AAGWS_SETTINGS = {"epochs": 4}
+AAGWS_SETTINGS = {"epochs": 5, "dropout": 0.15, "weight_decay": 0.1, "memory_share": 0.6, "few_share": 0.06}
 
 
 def ship(folder: Path, name: str) -> None:

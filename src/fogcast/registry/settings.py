@@ -14,7 +14,7 @@ from fogcast.validation import invalid
 
 
 class BeliefSettings(Settings):
-    epochs: float = Field(2, gt=0)
+    epochs: float = Field(1.5, gt=0)
     batch: PositiveInt = 12  # enemy moves
     optimizer: Literal["adam", "adamw"] = "adamw"
     learning_rate: float = Field(4e-3, gt=0)
