@@ -1,7 +1,7 @@
 """The figures of `general` that `fogcast evaluate` does not give in one command.
 
 python scripts/measure_general.py replays DATASET [SPLIT] > FIGURES.json     by the number of counted games
-python scripts/measure_general.py ablation DATASET [SPLIT]                   with each source of evidence off
+python scripts/measure_general.py ablation DATASET SPLIT RUN                 `ship.py`'s RUN, with each source off
 python scripts/measure_general.py strangers                                  on maps and players that it never met
 """
 
@@ -10,6 +10,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+from ship import TRUST_IN_SIMULATION
 
 from fogcast import Dataset, Game, Scenario, load_model, simulate
 from fogcast.belief import Predictor
@@ -20,6 +21,7 @@ from fogcast.evaluation.scoring import Entrant, score_games
 from fogcast.model.learnt import Learnt
 from fogcast.simulator import random_scenario
 from fogcast.simulator.styles import HELD_OUT_KINDS
+from fogcast.training.trimming import tempered
 
 DRAWS = {0: 1, 1: 3, 5: 3, 20: 3, 70: 1}  # by the number of games; the last row has all the training games
 SOURCES = ("shots", "gaits", "habits", "plans")
@@ -55,9 +57,10 @@ def by_replays(dataset: Dataset, games: list[Game]) -> None:
     print(json.dumps({"curves": curves}, indent=1))
 
 
-def ablation(dataset: Dataset, games: list[Game]) -> None:
+def ablation(dataset: Dataset, games: list[Game], run: str) -> None:
     for counted in (5, len(dataset.ids("train"))):
-        whole = load_model("general", dataset.scenario, dataset, counted).predictor
+        whole = load_model(run, dataset.scenario, dataset, counted).predictor
+        whole = whole.with_network(tempered(whole.network, TRUST_IN_SIMULATION))
         with_all = figures(whole, dataset.scenario, games)["nll"]
         print(f"{counted} games: log loss {with_all[0]:.3f}")
         for off in (*zip(SOURCES), SOURCES):
@@ -81,12 +84,12 @@ def strangers() -> None:
         print(f"{kind or 'the usual players'}: {means}; general beats rules in {ahead} of {len(STRANGE_SCENARIOS)}")
 
 
-def main(what: str, path: str = "aagws", split: str = "test") -> None:
+def main(what: str, path: str = "aagws", split: str = "test", *run: str) -> None:
     if what == "strangers":
         strangers()
     else:
         dataset = Dataset(path)
-        {"replays": by_replays, "ablation": ablation}[what](dataset, list(dataset.games(split)))
+        {"replays": by_replays, "ablation": ablation}[what](dataset, list(dataset.games(split)), *run)
 
 
 if __name__ == "__main__":

@@ -15,26 +15,33 @@ from fogcast.registry.choice import SHIPPED
 from fogcast.registry.saved import MANIFEST, WEIGHTS, ModelManifest, digest
 from fogcast.registry.settings import BeliefSettings
 from fogcast.training.general import train_general
-from fogcast.training.moves import tempered
+from fogcast.training.trimming import tempered, without
 
 GENERAL_SETTINGS = BeliefSettings(
     epochs=24, passes=4, batch=24, learning_rate=6e-3, weight_decay=0.1, dropout=0.15, memory_share=0.3
 )
 SCENARIOS_A_ROUND = 12
 TRUST_IN_SIMULATION = 0.7  # people are not the simulated players
+# Counted steps, and the network's own reading of shots. It trains with them so that the ablation can be done again.
+DID_NOT_PAY = ("usual_on_route", "entries_of_its_side", "fired_from_during", "fired_during", "fired_before")
 AAGWS_SETTINGS = {"epochs": 5, "dropout": 0.15, "weight_decay": 0.1, "memory_share": 0.6, "few_share": 0.06}
 
 
 def ship(folder: Path, name: str) -> None:
     """The weights alone: counts are as private as the games that they come from."""
     manifest, target = ModelManifest.read(folder), SHIPPED / name
-    weights = load_file(folder / WEIGHTS)
+    network = Network(manifest.design, load_file(folder / WEIGHTS))
     if name == "general":
-        weights = tempered(Network(manifest.design, weights), TRUST_IN_SIMULATION)
+        network = without(tempered(network, TRUST_IN_SIMULATION), DID_NOT_PAY)
     target.mkdir(exist_ok=True)
-    (target / WEIGHTS).write_bytes(save(weights))
-    manifest = manifest.model_copy(update={"counted": [], "digests": {WEIGHTS: digest(target / WEIGHTS)}})
-    (target / MANIFEST).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    (target / WEIGHTS).write_bytes(save(dict(network.weights)))
+    changes = {
+        "design": network.design,
+        "parameters": sum(array.size for array in network.weights.values()),
+        "counted": [],
+        "digests": {WEIGHTS: digest(target / WEIGHTS)},
+    }
+    (target / MANIFEST).write_text(manifest.model_copy(update=changes).model_dump_json(indent=1) + "\n", "utf-8")
 
 
 def main(name: str, folder: str, dataset: str = "aagws") -> None:

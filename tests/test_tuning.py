@@ -17,6 +17,7 @@ from fogcast.registry.saved import ModelManifest
 from fogcast.registry.settings import BeliefSettings
 from fogcast.training import general, lessons, loop, tuning
 from fogcast.training.examples import COMPONENT_SCALE, joined, play_through
+from fogcast.training.trimming import without
 from support import run
 
 BRIEF = {"steps": 4, "validation_games": 1}
@@ -172,3 +173,21 @@ def test_files_of_two_models_do_not_load_together(few, small_run, tmp_path, name
 def test_an_unknown_key_in_a_manifest_is_named(small, small_run, tmp_path, changes, message):
     with pytest.raises(FogcastError, match=message):
         fogcast.load_model(changed_manifest(small_run, tmp_path / "run", **changes), small)
+
+
+def test_dropping_inputs_is_the_same_as_setting_them_to_zero(small, few):
+    predictor, rng = fogcast.load_model("general", small, few).predictor, np.random.default_rng(0)
+    design, example = (
+        predictor.design,
+        play_through(predictor, next(few.games("val")), "red", "game", [], BeliefSettings(), rng)[2],
+    )
+    inputs = example.inputs._replace(components=example.inputs.components.astype("f4") / COMPONENT_SCALE)
+    places = {"components": list(design.guesses).index("plan"), "hints": design.ground.index("road")}
+    places["facts"] = places["hints"]
+    fewer = inputs._replace(**{name: np.delete(getattr(inputs, name), row, 0) for name, row in places.items()})
+    assert inputs.components[places["components"]].any()
+    for name, row in places.items():
+        getattr(inputs, name)[row] = 0
+    np.testing.assert_allclose(
+        without(predictor.network, ("plan", "road"))(fewer)[0], predictor.network(inputs)[0], atol=1e-5
+    )

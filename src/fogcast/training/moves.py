@@ -23,15 +23,6 @@ def untrained_bias(design: Design, layer: str) -> np.ndarray:
     return np.log(np.maximum([0.1, *design.guesses.values(), *[1] * len(design.rings)], 0.02), dtype=np.float32)
 
 
-def tempered(network: Network, share: float) -> dict[str, np.ndarray]:
-    """Weights that depart from the plain mixture of guesses by only `share` of what `network` does."""
-    weights, kept = dict(network.weights), np.float32(share)
-    for layer in OUTPUT_LAYERS:
-        weights[f"{layer}.weight"] = kept * weights[f"{layer}.weight"]
-        weights[f"{layer}.bias"] = kept * weights[f"{layer}.bias"] + (1 - kept) * untrained_bias(network.design, layer)
-    return weights
-
-
 class Weights(nn.Module):
     """The parameters of `model.network.forward`, under the names that it reads."""
 
