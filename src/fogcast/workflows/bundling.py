@@ -61,6 +61,8 @@ def write_bundle(
     _check_destination(out, force)
     by_scenario: dict[str, list[Dataset]] = {}
     for dataset in map(Dataset.of, replays):
+        if "Miaosuan replays" in dataset.manifest.sources and not dataset.scenario.splitting:
+            raise fault("replays", f"{dataset.path} has 0.1.0's rules, so it fits no game; import its replays again")
         by_scenario.setdefault(dataset.scenario.fingerprint, []).append(dataset)
 
     models = _models(model, by_scenario)
