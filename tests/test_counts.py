@@ -47,7 +47,8 @@ def test_appended_games_count_at_once(tmp_path):
     before = stays_home()
     campers = [game_of(scenario, [(1, number % 2, 11), (3, 2, 11)], f"camp{number}") for number in range(12)]
     write_dataset(tmp_path / "games", scenario, campers, "test", append=True)
-    assert stays_home() > 0.5 > before and stays_home(counted=0) == Tracker(scenario).update(looks)["b"].flat[11]
+    assert stays_home() > 5 * before
+    assert stays_home(counted=0) == Tracker(scenario).update(looks)["b"].flat[11]
 
 
 def test_replays_help_and_are_not_scored(small_games):

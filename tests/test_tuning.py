@@ -117,7 +117,7 @@ def test_training_general_resumes_exactly(tmp_path, monkeypatch):
     monkeypatch.setattr(lessons, "lesson_of", tiny)
     monkeypatch.setattr(lessons, "WORKERS", 1)
     monkeypatch.setattr(general.GeneralTask, "validate", lambda task: {})
-    interrupted(monkeypatch, 6, lambda: train("broken"))
+    interrupted(monkeypatch, 3, lambda: train("broken"))
     whole = train("whole")
     assert train("broken").digests == whole.digests and whole.fingerprint is None and not whole.learnt_from
 
