@@ -11,7 +11,7 @@ from fogcast.dataset import write_dataset
 from fogcast.model.counts import Counts
 from fogcast.model.habits import REST, STEP, WHOLE, legs_in
 from fogcast.registry.choice import SHIPPED, counted_ids
-from support import corridor, game_of
+from support import corridor, final_state, game_of
 
 
 def test_the_legs_of_a_game():
@@ -47,8 +47,20 @@ def test_appended_games_count_at_once(tmp_path):
     before = stays_home()
     campers = [game_of(scenario, [(1, number % 2, 11), (3, 2, 11)], f"camp{number}") for number in range(12)]
     write_dataset(tmp_path / "games", scenario, campers, "test", append=True)
-    assert stays_home() > 5 * before
+    assert stays_home() > 0.8 > 0.2 > before
     assert stays_home(counted=0) == Tracker(scenario).update(looks)["b"].flat[11]
+
+
+def test_a_bot_that_repeats_itself_is_expected_to_until_it_is_seen_not_to():
+    scenario = corridor(length=20, stages=10)
+    games = [game_of(scenario, [(2, 0, 17), (4, 0, 19), (5, 0, 19)], f"same{number}") for number in range(10)]
+    predictor = fogcast.load_model("general", scenario, games).predictor
+
+    def back_home(*observations):
+        return predictor.belief(final_state(predictor, "red", [*observations, Observation(5, {})]))["b"].flat[19]
+
+    assert back_home() > 0.85
+    assert back_home(Observation(3, {}, {"b": PieceState((0, 18))})) < 0.5
 
 
 def test_replays_help_and_are_not_scored(small_games):

@@ -24,6 +24,7 @@ GENERAL = Design(
     },
     rings=(),
     hedge=(0.45, 0.03),
+    repeats=True,
     ground=(
         "cover", "road", "cost", "relief", "cover_around", "roads_around", "beside_objective", "near_worth",
         "amid_objectives", "moves_from_objective", "overlooks_objective", "on_the_best_way", "on_a_fair_way",

@@ -21,6 +21,7 @@ from .ground import Ground, mover_of
 from .inputs import check_names, inputs_of
 from .network import Inputs, Network
 from .plans import FORGET
+from .repeats import follow_repeats
 from .situation import Book, Opponent, Situation
 from .steps import StepWalk
 from .usual import Usual
@@ -104,11 +105,11 @@ class Learnt(Filter[Opponent, Question]):
         places *= beyond[:, None]
         filled = inputs.miss > 0
         places.put((inputs.candidates + situation.row_offset)[filled], weights[filled])
-        self._heed_the_walk(places, situation)
+        self._overrule(places, situation)
         return _reweighted(walked, places), Question(walked.pieces, inputs)
 
-    def _heed_the_walk(self, places: np.ndarray, situation: Situation) -> None:
-        """Change the network's `places` [rows, hexes] where the rules' walk knows better."""
+    def _overrule(self, places: np.ndarray, situation: Situation) -> None:
+        """Change the network's `places` [rows, hexes] where the rules' walk, or the counts alone, know better."""
         by_rules, miss = situation.walked.places, situation.miss
         games = self.counts[other(situation.perspective.side)].games
         with_none, with_many = self.network.design.hedge
@@ -116,6 +117,8 @@ class Learnt(Filter[Opponent, Question]):
         if hedge:
             places *= 1 - hedge
             places += by_rules * (hedge / np.maximum(row_products(by_rules, miss), TINY))[:, None]
+        if self.network.design.repeats:
+            follow_repeats(places, situation)
         places *= miss > 0
         if situation.now.contacts or situation.during.glimpses:
             # The network knows only the hexes out of sight. Who could be a contact in plain view is the walk's to say.

@@ -37,6 +37,7 @@ class Design:
     # The share of each move that is left to the rules' walk, with no games counted and with many, since real players
     # are not the simulated ones.
     hedge: tuple[float, float] = (0.0, 0.0)
+    repeats: bool = False  # whether counted games that agree with each other get a share of the move outright
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Design":

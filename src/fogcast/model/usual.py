@@ -49,6 +49,7 @@ class Usual:
         stage_bytes = 4 * (len(TABLES) + 1) * max(len(pieces), 1) * self.size
         self.tables = lru_cache(max(cache_bytes // stage_bytes, 1))(self._tables)
         self.during = lru_cache(8)(self._during)
+        self.agreement = lru_cache(64)(self._agreement)
 
     def _tables(self, names: tuple[str, ...], weights: tuple[float, ...], stage: int) -> Tables:
         each = np.empty((len(names), len(self.kind), self.size), np.float32)
@@ -62,6 +63,12 @@ class Usual:
         rows = self.counts.plans.between(first, last)
         cells = rows[:, PIECE] * self.size + rows[:, HEX]
         return np.bincount(cells, rows[:, COUNT], len(self.kind) * self.size).astype(np.float32).reshape(-1, self.size)
+
+    def _agreement(self, stage: int) -> np.ndarray:
+        """[listed pieces] the chance that two games, drawn at random, are different games with it on one hex."""
+        rows, counts = self.counts.plans.between(stage, stage), self.during(stage, stage).astype(np.float64)
+        with_itself = np.bincount(rows[:, PIECE], rows[:, COUNT].astype(np.float64) ** 2, len(counts))
+        return ((counts**2).sum(axis=1) - with_itself) / np.maximum(counts.sum(axis=1) ** 2, 1)
 
     def blurred(self, table: np.ndarray) -> np.ndarray:
         """Each hex gets the sum of its neighbours."""

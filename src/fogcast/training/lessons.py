@@ -75,7 +75,9 @@ def _play(seed: int, network: Network, settings: BeliefSettings) -> Iterator[Exa
     rng, walk, predictors = np.random.default_rng([seed, 1]), Walk(scenario), []
     for count in counted:
         switched_off = tuple(name for name in ("plans", "habits", "gaits", "shots") if rng.random() < SWITCH_OFF_SHARE)
-        its_network = replace(network, design=replace(network.design, switched_off=switched_off, hedge=(0, 0)))
+        its_network = replace(
+            network, design=replace(network.design, switched_off=switched_off, hedge=(0, 0), repeats=False)
+        )
         predictors.append(Learnt(scenario, its_network, Counts.of(scenario, replays[:count]), walk))
     for number, game in enumerate(games):
         for side in SIDES:
