@@ -5,6 +5,7 @@ python scripts/ship.py aagws RUN DATASET
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from safetensors.numpy import load_file, save
@@ -24,6 +25,7 @@ SCENARIOS_A_ROUND = 12
 TRUST_IN_SIMULATION = 0.7  # people are not the simulated players
 # Counted steps, and the network's own reading of shots. It trains with them so that the ablation can be done again.
 DID_NOT_PAY = ("usual_on_route", "entries_of_its_side", "fired_from_during", "fired_during", "fired_before")
+TUNED_HEDGE = (0.1, 0.005)  # a network that has learnt from people needs the rules less
 AAGWS_SETTINGS = {"epochs": 5, "dropout": 0.15, "weight_decay": 0.1, "memory_share": 0.6, "few_share": 0.06}
 
 
@@ -33,6 +35,8 @@ def ship(folder: Path, name: str) -> None:
     network = Network(manifest.design, load_file(folder / WEIGHTS))
     if name == "general":
         network = without(tempered(network, TRUST_IN_SIMULATION), DID_NOT_PAY)
+    else:
+        network = Network(replace(network.design, hedge=TUNED_HEDGE), network.weights)
     target.mkdir(exist_ok=True)
     (target / WEIGHTS).write_bytes(save(dict(network.weights)))
     changes = {
