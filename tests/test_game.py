@@ -6,6 +6,7 @@ import pytest
 
 import fogcast
 from fogcast import PieceState, Shot, Tracker, observe
+from fogcast.belief.walk import HALTS
 from fogcast.board import Sight
 from fogcast.evaluation.targets import targets
 from fogcast.game import DESTROYED, Objective, Piece, Recorder
@@ -60,8 +61,15 @@ def test_both_sides_move_at_once():
     beliefs = [tracker.update(each) for each in observe(scenario, game, "red").observations]
     found, lost = beliefs[4]["b"], beliefs[5]["b"]
     assert found.seen and found.top(1) == [(0, 7, 1.0)]
-    # It can move in our stage too, so it is not pinned; and hex 7, watched a moment ago, is not ruled out.
-    assert not lost.seen and 0.3 < lost.grid[0, 7] < 0.99 and lost.grid[0, 8] > 0.01 and lost.grid[0, 6] == 0
+    # It spent both its points on coming from hex 9 or beyond, so it is still on hex 7, which we just watched.
+    assert not lost.seen and lost.grid[0, 7] > 0.999
+
+    # With points left it can move in our stage too, so it is not pinned.
+    red, blue = scenario.pieces
+    faster = scenario.replace(pieces=(red, replace(blue, movement=3)))
+    tracker = Tracker(faster, model="rules")
+    lost = [tracker.update(each) for each in observe(faster, game, "red").observations][5]["b"]
+    assert not lost.seen and HALTS < lost.grid[0, 7] < 0.99 and lost.grid[0, 8] > 0.01 and lost.grid[0, 6] == 0
 
 
 def test_the_fingerprint_covers_the_game_and_not_its_names_or_sight():

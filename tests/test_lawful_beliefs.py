@@ -3,6 +3,7 @@
 import heapq
 import math
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -26,6 +27,12 @@ def centre(layout, row, col):
     return along + shifted / 2, line * 3**0.5 / 2
 
 
+@cache
+def adjacent(layout, hex):
+    centres = [centre(layout, *divmod(each, COLS)) for each in range(ROWS * COLS)]
+    return [to for to, there in enumerate(centres) if abs(math.dist(centres[hex], there) - 1) < 1e-6]
+
+
 def entry_cost(board, piece, origin, hex):
     """From the manual alone."""
     terrain = board.terrain[hex]
@@ -40,15 +47,13 @@ def entry_cost(board, piece, origin, hex):
 
 
 def one_move(board, piece, hexes):
-    centres = [centre(board.layout, *divmod(hex, COLS)) for hex in range(board.size)]
     waiting, reached = [(0, hex) for hex in sorted(hexes)], set()
     while waiting:
         spent, hex = heapq.heappop(waiting)
         if spent <= piece.movement and hex not in reached:
             reached.add(hex)
-            for to in range(board.size):
-                if abs(math.dist(centres[hex], centres[to]) - 1) < 1e-6:
-                    heapq.heappush(waiting, (spent + entry_cost(board, piece, hex, to), to))
+            for to in adjacent(board.layout, hex):
+                heapq.heappush(waiting, (spent + entry_cost(board, piece, hex, to), to))
     return reached
 
 

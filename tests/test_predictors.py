@@ -127,7 +127,10 @@ def test_rules_know_that_a_piece_crossing_our_sight_would_have_been_seen():
             belief = tracker.update(at(stage, 25))
         return belief["b"].flat[15:24].sum()
 
-    assert beyond_us(False) > 0.5 and beyond_us(True) < 0.1
+    # It would very likely have come this way. Watching cuts the odds to 8%, the chance of slipping through unseen.
+    unwatched, watched = beyond_us(False), beyond_us(True)
+    assert unwatched > 0.5 > watched
+    assert watched / (1 - watched) == pytest.approx(0.08 * unwatched / (1 - unwatched), rel=0.02)
 
 
 @pytest.mark.parametrize("predictor", ["rules", "belief"], indirect=True)

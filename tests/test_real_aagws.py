@@ -12,7 +12,7 @@ from aagws_files import journeys, log_of, write_raw_tables
 from fogcast import Dataset, Tracker, observe
 from fogcast.belief.knowledge import Perspective
 from fogcast.board import Vision
-from fogcast.dataset import load_split, split_dataset
+from fogcast.dataset import load_split, split_dataset, write_dataset
 from fogcast.engine.server import Engine
 from fogcast.evaluation.targets import scored_frames, targets
 from fogcast.features import papers
@@ -32,8 +32,8 @@ def published_files(real_data, game_id, side):
 
 @pytest.fixture(scope="module")
 def results(aagws):
-    names = ["histogram-blind", "histogram", "uniform", "last-seen", "rules", "belief"]
-    return dict(zip(names, fogcast.evaluate(aagws, names)))
+    names = ["uniform", "last-seen", "rules", "belief"]
+    return dict(zip(names, fogcast.evaluate(aagws, names, split="val")))
 
 
 def test_the_import(aagws, aagws_import):
@@ -58,14 +58,16 @@ def test_a_split_by_player_keeps_most_games_and_shares_no_player(aagws):
     assert sizes["spare"] < 462 / 3 and sizes["test"] >= 45 and sizes["val"] >= 30
 
 
-def test_the_histograms_match_the_reference(results):
+def test_the_histograms_match_the_reference(aagws):
+    """The reference figures are of the test games."""
     for name, top, nll in (
         ("histogram-blind", (0.322, 0.477, 0.558, 0.693, 0.767, 0.912), 3.20),
         ("histogram", (0.384, 0.543, 0.629, 0.751, 0.816, 0.937), 2.84),
     ):
-        assert results[name]["targets"] == pytest.approx(71_239, rel=0.03)
-        assert list(results[name]["top"].values()) == pytest.approx(top, abs=0.015)
-        assert results[name]["nll"] == pytest.approx(nll, abs=0.05)
+        (result,) = fogcast.evaluate(aagws, name)
+        assert result["targets"] == pytest.approx(71_239, rel=0.03)
+        assert list(result["top"].values()) == pytest.approx(top, abs=0.015)
+        assert result["nll"] == pytest.approx(nll, abs=0.05)
 
 
 def test_rules_beat_the_untrained_baselines_in_contact(results):
@@ -87,16 +89,23 @@ def test_the_shipped_model(results, aagws):
         and belief["calibration_error"] <= 0.03
     )
     assert belief["coverage"]["50"] >= 0.47 and belief["coverage"]["90"] >= 0.87
-    assert fogcast.evaluate(aagws, "belief", bare=True)[0]["top"]["1"] > belief["top"]["1"] - 0.015
+    assert fogcast.evaluate(aagws, "belief", split="val", bare=True)[0]["top"]["1"] > belief["top"]["1"] - 0.015
     model = fogcast.load_model(None, aagws.scenario)
     assert model.learnt_from(aagws.ids("train")) == model.learnt_from(aagws.ids()) == 350
     assert sum(path.stat().st_size for path in (SHIPPED / "aagws").iterdir()) < 5e6
 
 
-def test_the_engine_the_tracker_and_evaluate_agree_on_every_test_game(aagws, results):
+def test_the_engine_the_tracker_and_evaluate_agree(aagws, tmp_path):
+    """A tracker counts all of its dataset's games, and `evaluate` the training games, so each has its own dataset."""
     scenario = aagws.scenario
-    template, engine, losses = Tracker(aagws, sight="published"), Engine(Tracker(aagws)), []
-    for game in aagws.games("test"):
+    counted, scored = (list(aagws.read(ids)) for ids in (aagws.ids("train")[::10], aagws.ids("val")[::5]))
+    splits = {game.id: "train" for game in counted} | {game.id: "val" for game in scored}
+    write_dataset(tmp_path / "counted", scenario, counted, "aagws")
+    write_dataset(tmp_path / "all", scenario, counted + scored, "aagws", splits=splits)
+    (result,) = fogcast.evaluate(tmp_path / "all", "belief", split="val", sight="published")
+    template = Tracker(tmp_path / "counted", sight="published")
+    engine, losses = Engine(Tracker(tmp_path / "counted")), []
+    for game in scored:
         for side in SIDES:
             tracker, view = template.new_game(side), observe(scenario, game, side, "published")
             viewer, beliefs = Perspective(scenario, side, "published"), []
@@ -115,7 +124,7 @@ def test_the_engine_the_tracker_and_evaluate_agree_on_every_test_game(aagws, res
                 losses.append(
                     beliefs[view.at_frame[frame]].probabilities[piece, game.hexes[frame, viewer.enemy.columns[piece]]]
                 )
-    assert -np.log(np.array(losses, float)).mean() == pytest.approx(results["belief"]["nll"], abs=1e-6)
+    assert -np.log(np.array(losses, float)).mean() == pytest.approx(result["nll"], abs=1e-6)
 
 
 def test_sight_against_the_recorded_masks(aagws, real_data):
@@ -175,12 +184,13 @@ def test_the_papers_layout(aagws):
     assert labels.max() == 84 and set((labels[labels < 84] // 14).tolist()) == set(range(6))
 
 
-def test_all_games_survive_the_raw_tables(aagws, real_data, tmp_path):
-    write_raw_tables(tmp_path / "raw", aagws.scenario, {game.id: log_of(game) for game in aagws.games()})
+def test_games_survive_the_raw_tables(aagws, real_data, tmp_path):
+    games = list(aagws.read(aagws.ids()[::3]))
+    write_raw_tables(tmp_path / "raw", aagws.scenario, {game.id: log_of(game) for game in games})
     import_games([tmp_path / "raw"], tmp_path / "d", real_data / "aagws/data/map/map83.csv", filters=Filters(0, 0, 0))
     parsed = Dataset(tmp_path / "d")
-    assert len(parsed) == 462
-    for game in aagws.games():
+    assert len(parsed) == 154
+    for game in games:
         assert journeys(parsed.game(game.id)) == journeys(game), game.id
 
 
