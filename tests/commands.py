@@ -4,6 +4,7 @@ import contextlib
 import io
 import logging
 import sys
+import threading
 from unittest import mock
 
 from fogcast.cli import main
@@ -15,6 +16,7 @@ def command(*arguments, ok=True):
     with (
         mock.patch.object(sys, "argv", ["fogcast", *map(str, arguments)]),
         mock.patch.object(logging.getLogger("fogcast"), "handlers", []),
+        mock.patch.object(threading, "excepthook"),
         contextlib.redirect_stdout(printed),
         contextlib.redirect_stderr(errors),
     ):

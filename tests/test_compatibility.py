@@ -42,6 +42,12 @@ def test_it_keeps_its_counts_and_its_guard(built_in):
         fogcast.evaluate(V1 / "dataset", str(V1 / "belief"), split="train")
 
 
+@pytest.mark.parametrize("counted", [0, 3])
+def test_it_refuses_to_count_a_number_of_games(counted):
+    with pytest.raises(FogcastError, match=r"counted: .* format 1, which uses its own counts alone"):
+        fogcast.evaluate(V1 / "dataset", str(V1 / "belief"), counted=counted)
+
+
 def test_it_can_be_adapted(built_in, tmp_path):
     write_dataset(tmp_path / "games", built_in, fogcast.simulate(built_in, 2, seed=9), "simulator")
     fogcast.train(tmp_path / "games", None, tmp_path / "run", settings={"steps": 2}, start_from=str(V1 / "belief"))

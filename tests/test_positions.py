@@ -234,6 +234,10 @@ def test_faults_can_be_kept_by_row(tmp_path):
         ("2023-02-05T23:30:00-02:00", datetime(2023, 2, 6, 1, 30)),
         ("2023-02-05 10:00:00.5Z", datetime(2023, 2, 5, 10, 0, 0, 500_000)),
         ("Sun Feb 05 2023 10:00:00 GMT+0100", datetime(2023, 2, 5, 9)),
+        ("2023-02-05 21:30 EST", datetime(2023, 2, 6, 2, 30)),
+        ("25.07.2023 10:00 CEST", datetime(2023, 7, 25, 8)),
+        ("2023-02-05 10:00 UTC", datetime(2023, 2, 5, 10)),
+        ("Sun, 05 Feb 2023 10:00:00 +0800 (CST)", datetime(2023, 2, 5, 2)),
         ("2023/2/5 9:05", datetime(2023, 2, 5, 9, 5)),
         ("2023. 2. 5", datetime(2023, 2, 5)),
         ("20230205", datetime(2023, 2, 5)),
@@ -248,6 +252,19 @@ def test_faults_can_be_kept_by_row(tmp_path):
 def test_a_date_is_refused_only_if_it_is_ambiguous_or_none(text, date):
     dates, problems = read_dates([text])
     assert dates.get(text) == date and (text in problems) == (date is None)
+
+
+def test_a_zone_name_that_several_places_share_is_refused():
+    dates, problems = read_dates(["2023-02-05 10:00 CST", "2023-02-05 10:00"])
+    assert list(dates) == ["2023-02-05 10:00"] and "which time zone CST" in problems["2023-02-05 10:00 CST"]
+
+
+@pytest.mark.parametrize("column", ["strength", "fatigue"])
+def test_a_table_takes_what_a_tracker_takes(source, column):
+    header = f"game,stage,side,piece,row,col,{column}\n"
+    assert only_game(source("g,1,red,tank,0,0,100 g,1,blue,bus,0,11,1", header)).attributes.max() == 100
+    with pytest.raises(FogcastError, match=f"row 2.*{column}: 101 is not from 0 to 100"):
+        only_game(source("g,1,red,tank,0,0,101 g,1,blue,bus,0,11,1", header))
 
 
 def test_other_dates_tell_day_from_month():

@@ -17,7 +17,7 @@ def open_scenario(source: ScenarioSource, board: Path | None = None) -> tuple[Sc
     if isinstance(source, Scenario):
         return source, None
     if not isinstance(source, Dataset):
-        path = BUILT_IN if source is None else locate(source)
+        path = BUILT_IN if source is None else locate(source, "scenario")
         if not path.exists():
             raise FogcastError(f"{path}: no such dataset or scenario file", "scenario")
         if not path.is_dir():

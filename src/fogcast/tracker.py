@@ -46,7 +46,7 @@ class Tracker(LiveTracker):
         found, dataset = open_scenario(scenario)
         found.vision(sight)  # before the slow part
         if replays is not None:
-            dataset = Dataset.of(replays)
+            dataset = Dataset.of(replays, "replays")
             if dataset.scenario.fingerprint != found.fingerprint:
                 raise fault("replays", f"{dataset.path} holds games of another scenario")
         if counted is not None:

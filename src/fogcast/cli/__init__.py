@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import sys
+import threading
 from contextlib import suppress
 
 import typer
@@ -67,6 +68,14 @@ def _message(error: Exception) -> str | None:
     return f"{file}: {reason}" if file else f"a read or a write failed: {reason}"
 
 
+def _thread_failed(failure: threading.ExceptHookArgs) -> None:
+    """TensorBoard writes the training curves from a thread of its own."""
+    if isinstance(failure.exc_value, Exception) and (message := _message(failure.exc_value)):
+        note(message)
+    else:
+        threading.__excepthook__(failure)
+
+
 def _flush_output() -> None:
     """While a full disk is still ours to report."""
     try:
@@ -82,6 +91,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     logging.getLogger("fogcast").handlers = [_Notes()]
+    threading.excepthook = _thread_failed
     try:
         try:
             app(prog_name="fogcast")

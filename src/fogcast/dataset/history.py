@@ -14,7 +14,7 @@ REMEMBERED = 12  # games; each counts for less than the next, so older ones woul
 
 class History:
     def __init__(self, dataset: Dataset | str | os.PathLike[str], scenario: Scenario, split: str = "all") -> None:
-        self.dataset = Dataset.of(dataset)
+        self.dataset = Dataset.of(dataset, "history")
         if self.dataset.scenario.fingerprint != scenario.fingerprint:
             raise FogcastError(f"{self.dataset.path} holds games of another scenario", "history")
         rows = (self.dataset.index[game] for game in self.dataset.ids(split))

@@ -17,7 +17,7 @@ from fogcast.dataset.players import known_player, normal
 from fogcast.dataset.queries import Queries, arrays_of, coded, game_queries, track_queries
 from fogcast.dataset.splits import SPARE, SPLITS, split_sizes
 from fogcast.dataset.tables import GAME_COLUMNS, SIZES, Changed
-from fogcast.errors import FogcastError, unknown
+from fogcast.errors import FogcastError, fault, unknown
 from fogcast.game import SIDES, Game, Scenario, Side
 from fogcast.records import scenario_from
 
@@ -29,8 +29,10 @@ def data_folder() -> Path:
     return Path(os.environ.get("FOGCAST_DATA") or platformdirs.user_data_dir("fogcast", appauthor=False))
 
 
-def locate(name: str | os.PathLike[str]) -> Path:
-    """A path as it is; a bare name that is no path here, in the user's data folder."""
+def locate(name: str | os.PathLike[str], field: str = "dataset") -> Path:
+    """A path as it is; a bare name that is no path here, in the user's data folder. `field` is for messages."""
+    if not isinstance(name, str | os.PathLike):
+        raise fault(field, f"expected a path or a dataset's name, found {type(name).__name__}")
     path = Path(name)
     if path.exists() or str(name) != path.name:
         return path
@@ -47,9 +49,9 @@ class Dataset:
         self.manifest = read_manifest(self.path, Manifest, "dataset")
 
     @classmethod
-    def of(cls, source: "Dataset | str | os.PathLike[str]") -> "Dataset":
+    def of(cls, source: "Dataset | str | os.PathLike[str]", field: str = "dataset") -> "Dataset":
         """An open dataset as it is; any other is opened."""
-        return source if isinstance(source, Dataset) else cls(source)
+        return source if isinstance(source, Dataset) else cls(locate(source, field))
 
     def reload(self) -> None:
         """After the dataset has changed on disk."""

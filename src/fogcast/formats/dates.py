@@ -10,6 +10,12 @@ from dateutil import parser
 SERIAL_EPOCH = datetime(1899, 12, 30)  # a spreadsheet counts days from here
 LONGEST = 80
 ADVICE = "write it as 2024-12-31"
+# Hours ahead of UTC. Other names are refused, since many are shared: CST is China's and Chicago's.
+ZONES = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9, "KST": 9}
+
+
+class UnclearZoneError(Exception):
+    """Its argument is the zone's name."""
 
 
 def read_dates(texts: Iterable[str]) -> tuple[dict[str, datetime], dict[str, str]]:
@@ -17,9 +23,14 @@ def read_dates(texts: Iterable[str]) -> tuple[dict[str, datetime], dict[str, str
 
     01/02/2024 is read as the other dates are, if they show which of day and month comes first.
     """
-    readings = {text: _readings(text) for text in texts}
+    readings, problems = {}, {}
+    for text in texts:
+        try:
+            readings[text] = _readings(text)
+        except UnclearZoneError as zone:
+            problems[text] = f"cannot tell which time zone {zone} is in {text!r}; write its offset, such as +08:00"
     orders = {order for found in readings.values() if len(found) == 1 for order in found} - {"any"}
-    dates, problems = {}, {}
+    dates = {}
     for text, found in readings.items():
         if len(set(found.values())) == 1:
             dates[text] = next(iter(found.values()))
@@ -64,12 +75,21 @@ def _parse(text: str, day_first: bool) -> datetime | None:
     with suppress(ValueError, OverflowError):
         # The parser fills what is missing from `default`, so two of those show whether anything was.
         first, second = (
-            parser.parse(text, default=default, dayfirst=day_first, tzinfos=lambda _name, offset: offset)
+            parser.parse(text, default=default, dayfirst=day_first, tzinfos=_offset)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
         )
         if first == second and first.year >= 1000:
             return _in_utc(first)
     return None
+
+
+def _offset(zone: str | None, given: int | None) -> int | None:
+    """Seconds ahead of UTC, or None for a time with neither a zone nor an offset."""
+    if zone is None or given is not None:
+        return given
+    if zone not in ZONES:
+        raise UnclearZoneError(zone)
+    return ZONES[zone] * 3600
 
 
 def _in_utc(date: datetime) -> datetime:

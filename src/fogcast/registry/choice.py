@@ -115,6 +115,8 @@ def load_model(
     replays = Replays(counted_ids(source, counted, among if len(source) else ()), source)
     if isinstance(model, Predictor):
         return Model(type(model).__name__, model, games=replays.games)
+    if not isinstance(model, str | os.PathLike | None):
+        raise fault("model", f"expected a model's name, a run's folder or a Predictor, found {type(model).__name__}")
     name = "belief" if model is None else os.fspath(model)
     if name in UNTRAINED:
         return Model(name, UNTRAINED[name](scenario), games=replays.games)
@@ -137,7 +139,9 @@ def _counts(saved: SavedModel, replays: Replays, counted: int | None) -> tuple[C
     """The counts to use, and the hashed ids of the games in them."""
     # A network of format 1 has only ever met its own counts. Asking for a number of games sets a later one's aside.
     is_first_format = saved.manifest.version == 1
-    own = saved.counts() if counted is None or is_first_format else None
+    if is_first_format and counted is not None:
+        raise fault("counted", f"{saved.folder} is a model of format 1, which uses its own counts alone; leave it out")
+    own = saved.counts() if counted is None else None
     had = frozenset(saved.counted if own else ())
     fresh = [] if is_first_format else [game for game in replays.ids if hashed(game) not in had]
     counts = Counts.of(saved.scenario, Replays(fresh, replays.source).tracks() if fresh else ())

@@ -2,19 +2,19 @@
 
 import hashlib
 import importlib.util
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 from safetensors import SafetensorError
 from safetensors.numpy import load
 
 from fogcast.belief import Predictor
 from fogcast.dataset.manifest import read_manifest
-from fogcast.errors import FogcastError
+from fogcast.errors import FogcastError, require_within
 from fogcast.files import read_arrays, read_bytes
 from fogcast.game import Scenario
 from fogcast.model.counts import ARRAY_NAMES, Counts
@@ -23,12 +23,13 @@ from fogcast.model.inputs import check_names
 from fogcast.model.network import Design, Network
 from fogcast.model.steps import StepConstants
 from fogcast.networks.settings import Settings, WindowSettings
-from fogcast.registry.settings import settings_for
+from fogcast.registry.settings import SIZES, settings_for
 
 FORMAT_VERSION = 2
 MANIFEST, WEIGHTS, COUNTS, CHECKPOINT = "manifest.json", "weights.safetensors", "counts.npz", "checkpoint.safetensors"
 FIRST_COUNTS, FIRST_GRAPH = "priors.npz", "model.onnx"  # in format 1
 FIRST_MOST_COUNTED = 600  # games; format 1 counted no more
+MOST_CONSTANT = 40  # far above any weight or log-odds that was fitted, and low enough that its exponential fits
 
 
 class ModelManifest(BaseModel):
@@ -50,6 +51,27 @@ class ModelManifest(BaseModel):
     learnt_from: list[str]  # hashed ids of games
     counted: list[str] = []  # those of them that its own counts hold
     digests: dict[Literal["weights.safetensors", "counts.npz"], str] = {}  # so that files cannot be mixed up
+
+    @field_validator("design")
+    @classmethod
+    def _design_in_range(cls, design: Design | None) -> Design | None:
+        if design:
+            for size, (least, most) in SIZES.items():
+                require_within(size, getattr(design, size), least, most)
+            for name, weight in design.guesses.items():
+                require_within(f"guesses.{name}", weight, 0, MOST_CONSTANT)
+            for share in design.hedge:
+                require_within("hedge", share, 0, 1)
+            require_within("elsewhere", design.elsewhere or 0, 0, MOST_CONSTANT)
+            cls._constants_in_range(design.steps)
+        return design
+
+    @field_validator("rules")
+    @classmethod
+    def _constants_in_range(cls, constants: StepConstants | None) -> StepConstants | None:
+        for name, value in (asdict(constants) if constants else {}).items():
+            require_within(name, value, 0.001 if name in ("near", "range") else -MOST_CONSTANT, MOST_CONSTANT)
+        return constants
 
     @classmethod
     def read(cls, folder: Path) -> "ModelManifest":

@@ -12,6 +12,13 @@ from fogcast.model.network import Design
 from fogcast.networks.settings import PAPERS, PLUGIN, PluginSettings, Presets, Settings, Share
 from fogcast.validation import invalid
 
+SIZES = {"width": (1, 1024), "blocks": (1, 32), "candidates": (8, 4096)}  # the least and most, for a `belief` network
+
+
+def _size(name: str) -> Any:
+    least, most = SIZES[name]
+    return Field(getattr(GENERAL, name), ge=least, le=most)
+
 
 class BeliefSettings(Settings):
     epochs: float = Field(1.5, gt=0)
@@ -24,9 +31,9 @@ class BeliefSettings(Settings):
     precision: Literal["auto", "float32", "bfloat16"] = "float32"
     validations: PositiveInt = 1
 
-    width: int = Field(GENERAL.width, ge=1, le=1024)
-    blocks: int = Field(GENERAL.blocks, ge=1, le=32)
-    candidates: int = Field(GENERAL.candidates, ge=8, le=4096)  # hexes that the network scores for each piece
+    width: int = _size("width")
+    blocks: int = _size("blocks")
+    candidates: int = _size("candidates")  # hexes that the network scores for each piece
     dropout: float = Field(0.1, ge=0, lt=1)  # of the network's inputs, each for all of a piece's candidates
     passes: PositiveInt = 2  # over each round of moves, once they have been played
     folds: int = Field(10, ge=2, le=50)

@@ -81,7 +81,11 @@ class _Arrays:
         """A slice of an array, flattened."""
         chunks = self._chunks(self.archive.getinfo(f"{name}.npy"))
         first = next(chunks, b"")
-        dtype, offset = _header(first[: first.find(b"\n", 10) + 1])
+        try:
+            dtype, offset = _header(first[: first.find(b"\n", 10) + 1])
+        except Exception:
+            list(map(len, chunks))  # to the end, since a failed checksum is the better reason
+            raise
         begin = offset + start * dtype.itemsize
         end = None if stop is None else offset + stop * dtype.itemsize
         kept, passed = [first[begin:end]], len(first)

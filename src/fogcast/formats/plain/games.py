@@ -19,6 +19,8 @@ from fogcast.formats.source import Source
 from fogcast.game import ATTRIBUTES, DESTROYED, SIDES, UNKNOWN, WAITING, Game, Scenario
 from fogcast.game.audit import REREADINGS
 from fogcast.game.game import CARRIER
+from fogcast.game.pieces import MAX_STRENGTH
+from fogcast.live.states import MAX_FATIGUE
 
 MAX_ATTRIBUTE = 1000
 RESULTS = (*SIDES, "draw")
@@ -98,6 +100,7 @@ class _Reader:
 
     def _check_numbers(self, rows: Rows) -> None:
         limits = {"stage": (1, self.scenario.stages)} | dict.fromkeys(ATTRIBUTES[:CARRIER], (0, MAX_ATTRIBUTE))
+        limits |= {"strength": (0, MAX_STRENGTH), "fatigue": (0, MAX_FATIGUE)}  # what a tracker takes
         for name, (least, most) in limits.items():
             if name in rows.columns:
                 values = rows[name]
