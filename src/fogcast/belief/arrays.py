@@ -15,7 +15,8 @@ def _ones(count: int) -> np.ndarray:
 
 def row_sums(values: np.ndarray) -> np.ndarray:
     """`values.sum(axis=-1)`, as a matrix product, which takes a third of the time."""
-    return values @ _ones(values.shape[-1])
+    ones = _ones(values.shape[-1])
+    return values.dot(ones) if values.ndim < 3 else values @ ones  # `dot` starts sooner, but is slow on stacks
 
 
 def row_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -132,7 +132,11 @@ class Belief(Mapping[str, PieceBelief]):
 
     def _with_floor(self, foreseen: np.ndarray, floor: np.ndarray) -> np.ndarray:
         rows = np.add(foreseen, floor, dtype=np.float32)
-        rows /= np.maximum(row_sums(rows), TINY)[:, None]
+        return self._settled(rows, np.maximum(row_sums(rows), TINY))
+
+    def _settled(self, rows: np.ndarray, totals: np.ndarray) -> np.ndarray:
+        """`rows` [pieces, hexes], changed in place: divided by their `totals`, or certain, or empty."""
+        rows /= totals[:, None]
         for piece, hex in self.seen.items():
             rows[piece] = 0
             rows[piece, hex] = 1

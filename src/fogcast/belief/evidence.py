@@ -80,11 +80,13 @@ def conditioned(prior: Estimate, now: Knowledge, miss: np.ndarray | None = None)
     if now.contacts:
         found = _with_contacts(prior, found, unseen, miss, now)
     else:
-        for piece, (chance, lived) in enumerate(zip(unseen.tolist(), alive.tolist())):
+        chances = unseen.tolist()
+        for piece, lived in enumerate(alive.tolist()):
             if 0 < lived < 1 and piece not in rides:
+                chance = chances[piece]
                 alive[piece] = lived * chance / max(lived * chance + 1 - lived, TINY)
         for piece, ride in rides.items():
-            rides[piece] = _unseen_ride(ride, unseen[piece], miss[piece], perspective)
+            rides[piece] = _unseen_ride(ride, chances[piece], miss[piece], perspective)
     return _after_deaths(found, {**found.rides, **seen_aboard}, dead)
 
 

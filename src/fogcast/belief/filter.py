@@ -19,6 +19,7 @@ from .ledger import Ledger
 from .midway import after_glimpses, less_the_dead, under_way
 from .pacing import Progress, in_the_news, is_paced, merged
 from .placing import first_estimate, grown
+from .searching import Search
 from .stage import FilterState, Inputs, Opponent, Stage
 from .telling import belief_from
 from .walk import Walk
@@ -28,6 +29,7 @@ class Filter(ABC, Generic[Opponent, Inputs]):
     looks_again = True  # whether to redo the enemy's last move when a piece is found after it
     remembers = False  # whether it uses an opponent's history
     paces = True  # whether to spread a large real-time game's work over ticks
+    _latest_search: Search | None = None  # a cache of one, whichever game it came from
 
     def __init__(self, scenario: Scenario, walk: Walk | None = None) -> None:
         self.scenario, self.walk = scenario, walk or Walk(scenario)
@@ -157,7 +159,8 @@ class Filter(ABC, Generic[Opponent, Inputs]):
     def belief(self, state: FilterState) -> Belief:
         now = state.now
         miss = now.perspective.miss_alone(now.searched)
-        return belief_from(conditioned(self._expected(state), now, miss), state, now.stage, miss)
+        search = self._latest_search = Search.of(self._expected(state), now, miss, self._latest_search)
+        return belief_from(search.found, state, now.stage, miss)
 
     def _expected(self, state: FilterState) -> Estimate:
         """At the latest observation, before what that showed."""

@@ -12,7 +12,7 @@ from ..errors import FogcastError, fault
 from ..game import Scenario
 from ..game.numbering import whole
 
-LIKELY = tuple(np.array([5e-3, 1e-4, 1e-6], np.float32))
+LIKELY = tuple(np.array([5e-3, 1e-4, 4e-7], np.float32))
 SORTED_AT_ONCE = 150  # hexes; of more, it is quicker to pick out the best first
 
 
@@ -52,11 +52,11 @@ def likeliest(chances: np.ndarray, count: int) -> np.ndarray:
             break
     else:
         hexes = (chances > 0).nonzero()[0]
-    values = chances.take(hexes)
+    values = chances[hexes]
     if len(hexes) > count + SORTED_AT_ONCE:
         hexes = hexes[values >= np.partition(values, -count)[-count]]
-        values = chances.take(hexes)
-    return hexes.take((-values).argsort(kind="stable")[:count])
+        values = chances[hexes]
+    return hexes[(-values).argsort(kind="stable")[:count]]
 
 
 def listed(board: Board, hexes: np.ndarray, values: np.ndarray) -> list[tuple[int, int, float]]:
@@ -94,7 +94,7 @@ class PieceBelief:
     def top(self, count: int = 10) -> list[tuple[int, int, float]]:
         """(row, col, probability) of the likeliest hexes."""
         hexes = self.best(count)
-        return listed(self.scenario.board, hexes, self.flat.take(hexes))
+        return listed(self.scenario.board, hexes, self.flat[hexes])
 
     def rank(self, place: Hex) -> int:
         """1 for the likeliest hex. Ties go to the hex that comes first, row by row, as in `top`."""

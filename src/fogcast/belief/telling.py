@@ -20,10 +20,13 @@ class FilteredBelief(Belief):
 
     def _take_in(self, weights: np.ndarray, floor: np.ndarray | None) -> None:
         self._weights = weights
-        if floor is not None and all(abs(total - 1) < 1e-3 for total in row_sums(weights).tolist()):
-            self.probabilities = self._with_floor(weights, floor)
-        else:
-            super()._take_in(weights, floor)
+        if floor is not None:
+            rows = weights + floor
+            totals = row_sums(rows)
+            if all(0.999 < total < 1.002 for total in totals.tolist()):
+                self.probabilities = self._settled(rows, totals)
+                return
+        super()._take_in(weights, floor)
 
     @cached_property
     def foreseen(self) -> np.ndarray:  # type: ignore[override]
