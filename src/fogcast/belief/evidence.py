@@ -7,12 +7,14 @@ from .arrays import TINY, normalised, plausible, row_sums
 from .contacts import Claims
 from .estimate import Estimate, Ride
 from .knowledge import NOWHERE, Blip, Fire, Knowledge, Perspective
-from .stacking import keep_off_full_hexes
+from .shooters import moved_on
+from .stacking import favour_riders, keep_off_full_hexes
 
 LOST = 1e-9  # a piece with less chance than this of having gone unseen is not where it had to be
 ROUNDING = 5e-7  # a chance so close to 1 is a certainty, which saves the work of taking it in
 NEARBY = 1.5  # movement points over which the search for such a piece falls off
 WRONG_SHOT = 0.004  # on a platform, whose sight is not quite ours, the chance that a shooter does not see its target
+ASTRAY = 0.05  # the weight of each hidden hex, for where a shooter goes that was not where we expected
 WITH_CARRIER = 0.8  # that a passenger on its carrier's hex is aboard, or about to be, where we are not told
 TRACE = 1e-4  # a piece's share in a contact that is too small to keep
 UNLIKELY = 1e-9  # the weight of a contact being a piece that had no way to get there
@@ -113,11 +115,14 @@ def _in_firing_position(now: Knowledge, piece: int, chances: np.ndarray, miss: n
     for shot in shots[-1:] if now.enemy_moves else shots:
         positions = firing_positions(now.perspective, shot)
         confined = chances * positions
+        onward = np.sqrt(chances)  # flatter, since the shot has shown that they were not the whole story
         if confined.sum() < LOST:
             if (both_move and piece in now.sighted) or not (miss * positions).any():
                 continue
             confined = near(now.perspective, piece, chances, miss * positions)
-        chances = (1 - doubt) * normalised(confined) + doubt * chances
+            onward = np.sqrt(chances) + miss * np.float32(ASTRAY)
+        confined = moved_on(now, shot, normalised(confined), onward) if both_move else normalised(confined)
+        chances = (1 - doubt) * confined + doubt * chances
     return chances
 
 
@@ -166,6 +171,8 @@ def claims_on(now: Knowledge, blips: tuple[Blip, ...], visible: np.ndarray, as_n
         fits &= [blip.kind in (None, spec.kind) for blip in blips]
         distance = perspective.board.distance(visible[piece].argmax(), hexes)
         as_contact[piece] = fits * (visible[piece, hexes] + UNLIKELY * np.exp(-np.minimum(distance, 40) / 2))
+    if perspective.scenario.stacking and not now.enemy_moves:
+        favour_riders(as_contact, hexes, now)
     return Claims(hexes, as_contact, np.maximum(as_none.astype(float), UNLIKELY))
 
 

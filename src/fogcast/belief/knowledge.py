@@ -81,6 +81,7 @@ class Fire(NamedTuple):
     shooter: int
     target: int  # in our own roster
     hex: int  # the target's, or NOWHERE
+    heard_in: Observation  # the first that told of it
 
 
 class Blip(NamedTuple):
@@ -201,7 +202,7 @@ class Knowledge(NamedTuple):
             # A destroyed target is no longer in the observation; it was where we last had it.
             state = observation.own.get(target) or self.observation.own.get(target)
             hex = perspective.board.flat(state.hex) if state else NOWHERE
-            fresh.append(Fire(perspective.enemy.index[shooter], perspective.own.index[target], hex))
+            fresh.append(Fire(perspective.enemy.index[shooter], perspective.own.index[target], hex, observation))
         return tuple(fresh)
 
     def _contacts(self, observation: Observation, watched: np.ndarray) -> tuple[Blip, ...]:

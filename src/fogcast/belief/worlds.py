@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .belief import Belief
 
 REDRAWS = 12  # of a world that breaks the stacking limit, before its pieces are moved apart
+SPARE_WORLDS = 2000  # among which to look for contacts that keep to it
 
 
 class Worlds(NamedTuple):
@@ -147,8 +148,23 @@ class Sampler:
                 return
             hexes[broken], fixed[broken] = self._draw(len(broken), rng)
             broken = broken[self._overfull(hexes[broken])]
+        if self.presence.claims is not None:
+            self._rename_contacts(hexes, fixed, broken, rng)
         for world in broken:
             self._spread(hexes[world], fixed[world], rng)
+
+    def _rename_contacts(
+        self, hexes: np.ndarray, fixed: np.ndarray, broken: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        """Contacts cannot be moved apart. Replace the `broken` worlds in which they alone overfill a hex."""
+        stuck = broken[self._overfull(np.where(fixed[broken], hexes[broken], WAITING))]
+        if not len(stuck):
+            return
+        spare, spare_fixed = self._draw(SPARE_WORLDS, rng)
+        lawful = np.flatnonzero(~self._overfull(np.where(spare_fixed, spare, WAITING)))
+        if len(lawful):
+            chosen = rng.choice(lawful, len(stuck))
+            hexes[stuck], fixed[stuck] = spare[chosen], spare_fixed[chosen]
 
     def _spread(self, world: np.ndarray, fixed: np.ndarray, rng: np.random.Generator) -> None:
         """Move pieces of `world` [pieces] off its overfull hexes. Those with the fewest choices stay."""
