@@ -9,8 +9,9 @@ from fogcast import load_model
 from fogcast.belief.rules import Rules
 from fogcast.game import Observation, Piece, PieceState, Scenario
 from fogcast.model.counts import Counts
+from fogcast.model.designs import GENERAL
 from fogcast.model.learnt import Learnt
-from fogcast.model.network import Network
+from fogcast.model.network import Network, layer_shapes
 from fogcast.simulator import simulate
 from support import board_of, final_state
 
@@ -36,16 +37,20 @@ def four_games():
 def test_a_hedge_mixes_the_networks_answer_with_the_rules(four_games):
     by_rules = after(Rules(FIELD))
     for counts, share in ((None, 0.8), (four_games, 0.5)):
-        by_network = after(general(counts, hedge=(0, 0)))
+        by_network = after(general(counts, hedge=(0, 0), repeats=False))
         assert np.abs(by_network - by_rules).sum() > 0.05
         expected = share * by_rules + (1 - share) * by_network
-        np.testing.assert_allclose(after(general(counts, hedge=(0.8, 0.2))), expected, atol=1e-6)
+        np.testing.assert_allclose(after(general(counts, hedge=(0.8, 0.2), repeats=False)), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("switched_off", [(), ("gaits",)])
 def test_switching_off_gaits_silences_the_counted_steps(four_games, switched_off):
-    predictor = general(four_games, switched_off=switched_off)
-    inputs, design = final_state(predictor, "red", WAITING).stage.inputs.inputs, predictor.design
+    # The shipped network has dropped some of these inputs, so this is the design that training begins with.
+    design, weights = replace(GENERAL, switched_off=switched_off), {}
+    for layer, shape in layer_shapes(design).items():
+        weights[f"{layer}.weight"], weights[f"{layer}.bias"] = np.zeros(shape, "float32"), np.zeros(shape[0], "float32")
+    predictor = Learnt(FIELD, Network(design, weights), four_games)
+    inputs = final_state(predictor, "red", WAITING).stage.inputs.inputs
     assert inputs.components[list(design.guesses).index("usual_on_route")].any() == (not switched_off)
     assert inputs.hints[design.ground.index("entries_of_its_side")].any() == (not switched_off)
 

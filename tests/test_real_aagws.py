@@ -82,12 +82,8 @@ def test_rules_beat_the_untrained_baselines_in_contact(results):
 
 def test_the_shipped_model(results, aagws):
     belief = results["belief"]
-    assert (
-        belief["top"]["1"] > 0.41
-        and belief["top"]["10"] > 0.772
-        and belief["nll"] < 2.47
-        and belief["calibration_error"] <= 0.03
-    )
+    assert belief["top"]["1"] > 0.43 and belief["top"]["10"] > 0.772
+    assert belief["nll"] < 2.425 and belief["calibration_error"] <= 0.03  # 2.425 was 0.1.0's log loss
     assert belief["coverage"]["50"] >= 0.47 and belief["coverage"]["90"] >= 0.87
     assert fogcast.evaluate(aagws, "belief", split="val", bare=True)[0]["top"]["1"] > belief["top"]["1"] - 0.015
     model = fogcast.load_model(None, aagws.scenario)
@@ -105,6 +101,7 @@ def test_the_engine_the_tracker_and_evaluate_agree(aagws, tmp_path):
     (result,) = fogcast.evaluate(tmp_path / "all", "belief", split="val", sight="published")
     template = Tracker(tmp_path / "counted", sight="published")
     engine, losses = Engine(Tracker(tmp_path / "counted")), []
+    assert template.model.counted == len(counted) == 35
     for game in scored:
         for side in SIDES:
             tracker, view = template.new_game(side), observe(scenario, game, side, "published")
