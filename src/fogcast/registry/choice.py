@@ -123,8 +123,8 @@ def load_model(
     if name in HISTOGRAMS:
         if not replays.ids and counted != 0:
             raise FogcastError(f"{name} counts training games, so it needs a dataset that has some", "model")
-        predictor = HISTOGRAMS[name](scenario, count_positions(scenario, replays.tracks()))
-        return Model(name, predictor, frozenset(map(hashed, replays.ids)), len(replays.ids), replays.games)
+        histogram = HISTOGRAMS[name](scenario, count_positions(scenario, replays.tracks()))
+        return Model(name, histogram, frozenset(map(hashed, replays.ids)), len(replays.ids), replays.games)
     if ":" in name and not Path(name).drive and not Path(name).is_dir():
         return Model(name, _plugged_in(name, scenario), games=replays.games)
     saved = SavedModel.open(saved_folder(None if model is None else name, scenario), scenario, trust_code)

@@ -20,7 +20,7 @@ def tracks(*fields: np.ndarray) -> list[list[list[int]]]:
         changed[1:] |= field[1:] != field[:-1]
     pieces, stops = np.nonzero(changed.T)
     rows = np.column_stack([stops, *(field[stops, pieces] for field in fields)]).tolist()
-    ends = np.searchsorted(pieces, np.arange(changed.shape[1] + 1)).tolist()
+    ends = np.searchsorted(pieces, np.arange(len(changed.T) + 1)).tolist()
     return [rows[first:last] for first, last in itertools.pairwise(ends)]
 
 

@@ -61,7 +61,8 @@ class Risks:
         self, question: Callable, reach: dict[str, np.ndarray], likeness: Callable[[str], Hashable]
     ) -> dict[str, np.ndarray]:
         """For each piece, the answer [hexes] on its `reach`. It is asked once for all pieces that are alike."""
-        groups, answers = defaultdict(list), {}
+        groups = defaultdict(list)
+        answers: dict[str, np.ndarray] = {}
         for name in reach:
             groups[likeness(name)].append(name)
         for group in groups.values():

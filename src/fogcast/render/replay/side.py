@@ -75,7 +75,8 @@ class SideReview:
 
     def _win_chances(self) -> np.ndarray:
         """[steps]"""
-        wins, chances = self.analyst.wins, []
+        wins = self.analyst.wins
+        chances: list[float] = []
         state = wins.start(self.side)
         is_fresh = self.known.places_in_stage() % self.economy.belief_every == 0
         for observation, fresh in zip(self.observations, is_fresh):

@@ -52,7 +52,7 @@ def openings(seat: Seat, plays: Sequence[Play], others: Sequence[Play]) -> list[
         groups = fcluster(linkage(squareform(distances, checks=False), "average"), alike, "distance")
     found = []
     for group in dict.fromkeys(groups.tolist()):
-        members = np.flatnonzero(groups == group)
+        members = np.flatnonzero(groups == group).tolist()
         typical = plays[members[distances[np.ix_(members, members)].sum(axis=1).argmin()]]
         like_it = _distances(seat, [typical], others)[0] <= alike if others else None
         opening = {
