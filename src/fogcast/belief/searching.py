@@ -22,6 +22,8 @@ class Search(NamedTuple):
     def of(cls, prior: Estimate, now: Knowledge, miss: np.ndarray, earlier: "Search | None") -> "Search":
         """`earlier` will do, if it puts the pieces in the same places."""
         if earlier and earlier.prior is prior and _same_but_for_searching(earlier.now, now):
+            if now.cleared.tobytes() == earlier.now.cleared.tobytes():
+                return earlier
             mass_searched = np.vdot(earlier.found.places, earlier.miss - miss)
             if not mass_searched and (now.cleared >= earlier.now.cleared).all():
                 return earlier
@@ -43,7 +45,10 @@ def _same_but_for_searching(earlier: Knowledge, now: Knowledge) -> bool:
 
 def _stands_as_before(earlier: Knowledge, now: Knowledge, piece: int) -> bool:
     """A piece that is missing from the watched hex where we saw it is looked for nearby."""
+    if now.last[piece].state.carrier != earlier.last[piece].state.carrier:
+        return False
+    if now.perspective.enemy.names[piece] in now.observation.destroyed:
+        return True
     where = now.perspective.enemy.sight_class[piece], now.sighted[piece]
-    in_place = all(piece in each.seen or each.watched[where] < ALWAYS for each in (earlier, now))
-    is_gone = now.perspective.enemy.names[piece] in now.observation.destroyed
-    return (in_place or is_gone) and now.last[piece].state.carrier == earlier.last[piece].state.carrier
+    was_there = piece in earlier.seen or earlier.watched[where] < ALWAYS
+    return was_there and (piece in now.seen or now.watched[where] < ALWAYS)

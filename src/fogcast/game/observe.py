@@ -8,7 +8,7 @@ import numpy as np
 
 from .game import CARRIER, CONCEALED, DESTROYED, UNKNOWN, WAITING, Game
 from .observation import Hit, Observation, PieceState, Shot
-from .pieces import SIDES, Roster, Side, other
+from .pieces import SIDES, Piece, Roster, Side, other
 from .scenario import Scenario
 
 Row = tuple[int, ...]  # one piece: its flat hex, then its ATTRIBUTES
@@ -95,8 +95,11 @@ class Observer:
         self.scenario, self.side, self.sight = scenario, side, sight
         self.own, self.enemy = scenario.rosters[side], scenario.rosters[other(side)]
         self.hides_passengers = scenario.vision(sight).sight.hides_passengers
-        self._own_columns, self._enemy_columns = self.own.columns.tolist(), self.enemy.columns.tolist()
-        self._seen_at = (self.enemy.sight_class * scenario.board.size).tolist()  # where each class begins in a view
+        self._ours = list(zip(self.own.columns.tolist(), self.own.pieces))
+        self._theirs = list(zip(self.enemy.columns.tolist(), self.enemy.pieces))
+        # Each enemy's column, and where its class begins in a view.
+        self._seen_at = np.column_stack([self.enemy.columns, self.enemy.sight_class * scenario.board.size]).tolist()
+        self._fire: tuple[Sequence[Sequence[int]], tuple[Shot, ...], tuple[Hit, ...]] = [], (), ()  # the latest
         self._views: dict[
             int, tuple[int, memoryview]
         ] = {}  # column -> its latest hex, and [classes * hexes] from there
@@ -124,7 +127,7 @@ class Observer:
     ) -> Observation:
         """Of one moment's truth: a row for each of the scenario's pieces, and the shots as for `observe_frame`."""
         hides_passengers, views = self.hides_passengers, []
-        for piece, column in zip(self.own.pieces, self._own_columns):
+        for column, piece in self._ours:
             row = rows[column]
             if row[0] >= 0 and not (hides_passengers and row[1 + CARRIER] >= 0):
                 latest = self._views.get(column)
@@ -133,7 +136,7 @@ class Observer:
                     latest = self._views[column] = row[0], watched.ravel().data
                 views.append(latest[1])
         known = list(rows)
-        for column, seen_at in zip(self._enemy_columns, self._seen_at):
+        for column, seen_at in self._seen_at:
             row = rows[column]
             if row[0] < 0:
                 continue
@@ -155,6 +158,14 @@ class Observer:
         tick: int | None,
     ) -> Observation:
         """From rows in which nothing hidden is left."""
+        if (logged := list(map(tuple, logged))) != self._fire[0]:
+            self._fire = logged, *self._shots_and_hits(logged)
+        _, shots, hits = self._fire
+        own, seen = self._states(self.own, self._ours, known), self._states(self.enemy, self._theirs, known)
+        destroyed = tuple([piece.name for column, piece in self._theirs if known[column][0] == DESTROYED])
+        return Observation(stage, own, seen, destroyed, _objectives(*holders), None, shots, tick, (), hits)
+
+    def _shots_and_hits(self, logged: Sequence[Sequence[int]]) -> tuple[tuple[Shot, ...], tuple[Hit, ...]]:
         side, pieces, shots, hits = self.side, self.scenario.pieces, [], []
         for shooter_column, target_column, loss in logged:
             shooter, target = pieces[shooter_column], pieces[target_column]
@@ -162,22 +173,12 @@ class Observer:
                 hits.append(Hit(shooter.name, target.name, int(loss)))
             elif target.side == side != shooter.side:
                 shots.append(Shot(shooter.name, target.name))
-        destroyed = [pieces[column].name for column in self._enemy_columns if known[column][0] == DESTROYED]
-        return Observation(
-            stage=stage,
-            own=self._states(self.own, self._own_columns, known),
-            seen=self._states(self.enemy, self._enemy_columns, known),
-            destroyed=tuple(destroyed),
-            objectives=tuple(map(HOLDERS.__getitem__, holders)),
-            shots=tuple(shots),
-            tick=tick,
-            hits=tuple(hits),
-        )
+        return tuple(shots), tuple(hits)
 
-    def _states(self, roster: Roster, columns: list[int], known: Sequence[Row]) -> dict[str, PieceState]:
+    def _states(self, roster: Roster, pieces: list[tuple[int, Piece]], known: Sequence[Row]) -> dict[str, PieceState]:
         """The pieces that are known to be on a hex."""
         states, latest = {}, self._latest
-        for piece, column in zip(roster.pieces, columns):
+        for column, piece in pieces:
             row = known[column]
             if row[0] < 0:
                 continue
@@ -187,6 +188,11 @@ class Observer:
                 latest[column] = row, _piece_state(self.scenario.board.cols, row, carrier, kind)
             states[piece.name] = latest[column][1]
         return states
+
+
+@lru_cache(256)
+def _objectives(*holders: int) -> tuple[Side | None, ...]:
+    return tuple(HOLDERS[holder] for holder in holders)
 
 
 @lru_cache(2**14)

@@ -27,8 +27,9 @@ class Menu(NamedTuple):
     @classmethod
     def of(cls, hexes: np.ndarray, merit: np.ndarray, most: int) -> "Menu":
         """The `most` best of `hexes`, by their `merit` in log-odds, the most popular first."""
-        best = np.argsort(-merit, kind="stable")[:most]
-        weights = np.exp(merit[best] - merit[best[0]]).cumsum()
+        best = (-merit).argsort(kind="stable")[:most]
+        merits = merit[best]
+        weights = np.exp(merits - merits[0]).cumsum()
         return cls(hexes[best].tolist(), (weights / weights[-1]).tolist())
 
     def pick(self, luck: float) -> int:
@@ -121,7 +122,7 @@ class Crowd:
         """The hexes that so many moves reach, and their costs."""
         movement = self.scenario.movement(gait.travel)
         costs = (movement if gait.marching else movement.unhurried).costs_from(here, moves * gait.points + ROUNDING)
-        hexes = np.flatnonzero(costs < np.inf)
+        hexes = (costs < np.inf).nonzero()[0]
         return hexes, costs[hexes]
 
     @remembered

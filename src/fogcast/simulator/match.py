@@ -79,6 +79,7 @@ class Match:
         self.world, self.players, self.log = world, players, Log(world)
         self._observers = {side: Observer(world.tables.scenario, side) for side in SIDES}
         self._watchers = {side: player.watch for side, player in players.items() if hasattr(player, "watch")}
+        self._by_turns = not world.tables.real_time
         self._told: dict[Side, Observation] = {}  # the observation in force
         self._told_at = dict.fromkeys(SIDES, 0)  # how many frames there were when that was last checked
 
@@ -95,11 +96,11 @@ class Match:
 
     def opened(self, units: list[Unit]) -> None:
         # A real-time game is scored once a stage.
-        self.log.frame(units, scored=self.world.tables.real_time)
+        self.log.frame(units, scored=not self._by_turns)
         self._tell_watchers()
 
     def changed(self, *units: Unit, scored: bool = True) -> None:
-        self.log.frame(units, scored and not self.world.tables.real_time)
+        self.log.frame(units, scored and self._by_turns)
         if self._watchers:
             self._tell_watchers()
 

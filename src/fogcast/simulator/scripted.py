@@ -32,6 +32,8 @@ class Scripted:
         self.temper = Temper(**{name: character.uniform(*bounds) for name, bounds in KINDS[self.kind].items()})
         self.plans = make_plans(self.crowd, side, self.kind, self.temper, character, self.rng)
         self._own_stages = self.crowd.own_stages(side)
+        self._holders: tuple[Side | None, ...] = ()  # of the objectives, when last looked at
+        self._lacking: list[int] = []
 
     def order(self, observation: Observation, piece: str) -> Order:
         plan, state = self.plans[piece], observation.own[piece]
@@ -89,8 +91,10 @@ class Scripted:
 
     def _objective_to_take(self, observation: Observation, plan: Plan, here: int) -> int | None:
         """The nearest one that we lack, if it is at hand or time is running out."""
-        lacking = self.crowd.lacking(self.side, tuple(observation.objectives or ()))
-        if not lacking or plan.piece.travel == "air":
+        if observation.objectives is not self._holders:
+            self._holders = tuple(observation.objectives or ())
+            self._lacking = self.crowd.lacking(self.side, self._holders)
+        if not (lacking := self._lacking) or plan.piece.travel == "air":
             return None
         distances = self.distances[here]
         goal = plan.post if plan.post in lacking else min(lacking, key=distances.__getitem__)
