@@ -16,7 +16,7 @@ def command(*arguments, ok=True):
     with (
         mock.patch.object(sys, "argv", ["fogcast", *map(str, arguments)]),
         mock.patch.object(logging.getLogger("fogcast"), "handlers", []),
-        mock.patch.object(threading, "excepthook"),
+        mock.patch.object(threading, "excepthook", threading.__excepthook__),
         contextlib.redirect_stdout(printed),
         contextlib.redirect_stderr(errors),
     ):
