@@ -23,8 +23,10 @@ GENERAL_SETTINGS = BeliefSettings(
 )
 SCENARIOS_A_ROUND = 12
 TRUST_IN_SIMULATION = 0.7  # people are not the simulated players
-# Counted steps, and the network's own reading of shots. It trains with them so that the ablation can be done again.
-DID_NOT_PAY = ("usual_on_route", "entries_of_its_side", "fired_from_during", "fired_during", "fired_before")
+# The network trains with all its inputs, so that the ablation can be done again. In it, reading shots did not pay, and
+# nor did counted steps, which are kept for real time alone.
+DID_NOT_PAY = ("fired_from_during", "fired_during", "fired_before")
+REAL_TIME_ONLY = ("gaits",)
 TUNED_HEDGE = (0.1, 0.005)  # a network that has learnt from people needs the rules less
 AAGWS_SETTINGS = {"epochs": 5, "dropout": 0.15, "weight_decay": 0.1, "memory_share": 0.6, "few_share": 0.06}
 
@@ -35,12 +37,11 @@ def ship(folder: Path, name: str) -> None:
     network = Network(manifest.design, load_file(folder / WEIGHTS))
     if name == "general":
         network = without(tempered(network, TRUST_IN_SIMULATION), DID_NOT_PAY)
-    else:
-        network = Network(replace(network.design, hedge=TUNED_HEDGE), network.weights)
+    in_play = {"real_time_only": REAL_TIME_ONLY} if name == "general" else {"hedge": TUNED_HEDGE}
     target.mkdir(exist_ok=True)
     (target / WEIGHTS).write_bytes(save(dict(network.weights)))
     changes = {
-        "design": network.design,
+        "design": replace(network.design, **in_play),
         "parameters": sum(array.size for array in network.weights.values()),
         "counted": [],
         "digests": {WEIGHTS: digest(target / WEIGHTS)},

@@ -45,6 +45,8 @@ class Learnt(Filter[Opponent, Question]):
         super().__init__(scenario, walk)
         self.network, self.design, self.counts = network, network.design, counts or Counts.of(scenario)
         check_names(self.design)
+        if scenario.ticks_per_stage is None:
+            self.design = replace(self.design, switched_off=self.design.switched_off + self.design.real_time_only)
         self.remembers = self.design.remembers
         self.looks_again = "rethink" not in self.design.switched_off
         self._by_steps = "gaits" not in self.design.switched_off

@@ -33,6 +33,7 @@ class Design:
     elsewhere: float | None = None  # the first guess at the odds of all other hexes; None for the guesses' own
     steps: StepConstants | None = None  # the constants of the guess `step_by_step`
     switched_off: tuple[str, ...] = ()  # sources of evidence: plans, habits, gaits, rethink, enemy_stage, shots
+    real_time_only: tuple[str, ...] = ()  # sources that are also switched off in a game of turns
     remembers: bool = True  # whether it has learnt to use an opponent's history
     # The share of each move that is left to the rules' walk, with no games counted and with many, since real players
     # are not the simulated ones.
