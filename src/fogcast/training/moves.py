@@ -49,7 +49,7 @@ class MoveTask(Task):
 
     def __init__(self, settings: BeliefSettings, seed: int, design: Design, start: Network | None = None) -> None:
         super().__init__(settings, seed)
-        self.design, self.network = design, Weights(design, start and start.weights)
+        self.design, self.network = design, Weights(design, None if start is None else start.weights)
 
     @abstractmethod
     def batch(self, step: int, process: int, processes: int) -> list[Example]:

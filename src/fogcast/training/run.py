@@ -153,9 +153,9 @@ def run(
             parameters=sum(each.numel() for each in task.network.parameters()),
             history=checkpoint.history,
             best_step=checkpoint.best_step,
-            digests={name: digest(folder / name) for name in (WEIGHTS, COUNTS) if (folder / name).exists()},  # type: ignore[misc]
+            digests={name: digest(folder / name) for name in (WEIGHTS, COUNTS) if (folder / name).exists()},
             **about,
-            **exported,  # type: ignore[arg-type]
+            **exported,
         )
         write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
     accelerator.end_training()
