@@ -30,16 +30,16 @@ def time_a_view(tracker: fogcast.Tracker, side: Side, observations: list[Observa
     """At the first observation after each of the enemy's moves. Each question gets a belief that is new."""
     tracker, stage = tracker.new_game(side), 1
     for observation in observations:
-        start = time.process_time()
+        start = time.perf_counter()
         tracker.update(observation)
         if observation.stage > stage and tracker.scenario.moves(other(side), stage) and observation.own:
-            times[UPDATE].append(time.process_time() - start)
+            times[UPDATE].append(time.perf_counter() - start)
             for name, ask in QUESTIONS.items():
                 asked = tracker.copy()
                 asked.update(observation)
-                start = time.process_time()
+                start = time.perf_counter()
                 ask(asked, next(iter(observation.own)))
-                times[name].append(time.process_time() - start)
+                times[name].append(time.perf_counter() - start)
         stage = observation.stage
 
 

@@ -5,7 +5,7 @@ from benchmarks.viewer import page_cost
 
 
 def run(bench: Bench) -> None:
-    games, model, out, baseline = bench.games, ("--model", bench.model), bench.folder, bench.baseline
+    games, model, out = bench.games, ("--model", bench.model), bench.folder
     costs = {
         "`--help`": timed("--help"),
         "`data info`": timed("data", "info", games),
@@ -23,7 +23,7 @@ def run(bench: Bench) -> None:
         costs["`data import`, 5 Miaosuan replays"] = timed(
             "data", "import", bench.data / "miaosuan", "--out", out / "m"
         )
-    row("command", "time, peak memory", "in CNN-GRU passes", header=True)
+    row("command", "time, peak memory", header=True)
     for name, cost in costs.items():
-        row(name, cost, f"{cost.seconds / baseline:.0f}")
+        row(name, cost)
     print(f"\nThe page: {page_cost(out / 'v.html')}")

@@ -59,9 +59,9 @@ def play(data: Path, ticks: int) -> Iterator[dict]:
 def follow(data: Path, model: str) -> None:
     """Red's ticks, in a process of their own. It sees the enemies within three hexes' rows and columns of its own."""
     basic_data, scenario = (json.loads((data / name).read_bytes()) for name in (MAP, SCENARIO))
-    start = time.process_time()
+    start = time.perf_counter()
     tracker = Tracker.from_miaosuan({"scenario": scenario, "basic_data": basic_data, "faction": 0}, model=model)
-    setup, seconds = time.process_time() - start, []
+    setup, seconds = time.perf_counter() - start, []
     for frame in play(data, TICKS):
         ours = np.array([divmod(each["cur_hex"], 100) for each in frame["operators"] if each["color"] == 0])
         near = [each for each in frame["operators"] if abs(ours - divmod(each["cur_hex"], 100)).max(axis=1).min() <= 3]
@@ -69,9 +69,9 @@ def follow(data: Path, model: str) -> None:
             "operators": near,
             "passengers": [each for each in frame["passengers"] if not each["color"]],
         }
-        start = time.process_time()
+        start = time.perf_counter()
         tracker.update(observation)
-        seconds.append(time.process_time() - start)
+        seconds.append(time.perf_counter() - start)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     figures = (f"{1e3 * each:.1f} ms" for each in np.percentile(seconds, [50, 99, 100]))
     row(f"`{model}`", f"{setup:.1f} s", *figures, f"{megabytes:.0f} MB")

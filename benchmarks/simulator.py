@@ -12,9 +12,9 @@ from benchmarks.bench import row
 PROGRAM = """
 import time, scipy.sparse.csgraph, fogcast, fogcast.simulator as simulator
 scenario = fogcast.load_scenario()
-start = time.process_time()
+start = time.perf_counter()
 {work}
-print(time.process_time() - start)
+print(time.perf_counter() - start)
 """
 SIMULATE, ROLL_OUT = (
     "list(simulator.simulate(scenario, {}, workers=1))",
@@ -25,12 +25,12 @@ SEARCH = """
 orders = []
 class Timed(simulator.Search):
     def order(self, observation, piece):
-        start = time.process_time()
+        start = time.perf_counter()
         order = super().order(observation, piece)
-        orders.append(time.process_time() - start)
+        orders.append(time.perf_counter() - start)
         return order
 simulator.arena(scenario, Timed, "greedy", 4, workers=1)
-start = time.process_time() - sum(orders) / len(orders)
+start = time.perf_counter() - sum(orders) / len(orders)
 """
 
 
