@@ -67,7 +67,7 @@ def test_another_shape_is_trained_from_scratch_and_learns(few, tmp_path):
     settings = {"width": 8, "blocks": 1, "candidates": 16, "plans": False, "steps": 40, "validations": 4}
     manifest = fogcast.train(few, "belief", tmp_path / "run", settings=settings)
     assert manifest.history[0]["step"] == 10 and manifest.history[-1]["train_loss"] < manifest.history[0]["train_loss"]
-    design = fogcast.load_model(tmp_path / "run", few.scenario).predictor.design
+    design = fogcast.load_model(tmp_path / "run", few.scenario).predictor.network.design
     assert (design.width, design.candidates, design.switched_off) == (8, 16, ("plans",))
 
 
