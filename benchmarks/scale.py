@@ -15,7 +15,7 @@ CASES = {  # rows, cols, pieces a side, games
     "usual": (66, 51, 6, 24),
     "10 x games": (66, 51, 6, 240),
     "10 x hexes": (209, 161, 6, 24),
-    "10 x pieces": (66, 51, 60, 4),
+    "10 x pieces": (66, 51, 60, 8),  # enough for one to be a test game
     "20 x 20, 2 against 3": (0, 0, 0, 24),
     "120 x 120, 30 a side": (120, 120, 30, 8),
 }
