@@ -158,5 +158,6 @@ def run(
             **exported,
         )
         write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
+    accelerator.wait_for_everyone()  # a process that leaves early can abort, and the launcher then kills the export
     accelerator.end_training()
     return manifest
