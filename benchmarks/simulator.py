@@ -3,11 +3,11 @@
 PYTHON is an interpreter with release 0.1.0, to compare with. Each figure is for a fresh process, whose caches are cold.
 """
 
-import os
 import subprocess
 import sys
 
 from benchmarks.bench import row
+from benchmarks.live import Release
 
 PROGRAM = """
 import time, scipy.sparse.csgraph, fogcast, fogcast.simulator as simulator
@@ -35,8 +35,7 @@ start = time.perf_counter() - sum(orders) / len(orders)
 
 
 def seconds(work: str, python: str = sys.executable) -> float:
-    own_path_only = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    environment = None if python == sys.executable else own_path_only
+    environment = Release(python, "belief").environment
     return float(subprocess.check_output([python, "-c", PROGRAM.format(work=work)], env=environment))
 
 
